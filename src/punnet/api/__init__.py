@@ -1,0 +1,1 @@
+"""The public classes and verbs: thin delegates that carry the users' docstrings."""

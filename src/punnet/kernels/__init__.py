@@ -1,0 +1,1 @@
+"""Compiled loops over integer arrays: the only package that imports Numba."""

@@ -1,0 +1,1 @@
+"""The searches: plan the work, run the kernels, wrap the findings."""

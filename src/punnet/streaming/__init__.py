@@ -1,0 +1,1 @@
+"""One-pass counting, its periods and its state file."""

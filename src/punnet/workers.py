@@ -1,0 +1,71 @@
+"""Run independent pieces of work on threads, with progress and a prompt Ctrl-C."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from threading import Event
+from typing import TypeVar
+
+from punnet import progress
+
+Piece = TypeVar("Piece")
+Outcome = TypeVar("Outcome")
+
+_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+
+class _Abandoned(Exception):
+    """Unwinds a worker whose outcome nobody is waiting for any more."""
+
+
+def thread_count(threads: int | None) -> int:
+    """The threads asked for, or by default one for each core that this process may use."""
+    if threads is not None:
+        return threads
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checkpoint() -> None:
+    """Call between the kernel calls of a long piece: it ends the piece after Ctrl-C or another's error."""
+    abandoned = _abandoned.get()
+    if abandoned is not None and abandoned.is_set():
+        raise _Abandoned
+
+
+def run_pieces(
+    work: Callable[[Piece], Outcome], pieces: Sequence[Piece], threads: int | None, description: str
+) -> list[Outcome]:
+    """`work(piece)` for every piece, in the order of `pieces` whatever the number of threads.
+
+    Compiled code does not see Ctrl-C, so `work` must return or reach a `checkpoint` several times a second.
+    """
+    n_workers = min(thread_count(threads), len(pieces))
+    outcomes: dict[int, Outcome] = {}
+    # Taking the next index from one shared iterator is atomic, and far cheaper than a future a piece.
+    waiting = iter(range(len(pieces)))
+    abandoned = Event()
+
+    def drain(advance: progress.Advance) -> None:
+        _abandoned.set(abandoned)
+        try:
+            for index in waiting:
+                checkpoint()
+                outcomes[index] = work(pieces[index])
+                advance(1)
+        except _Abandoned:
+            pass
+        except BaseException:
+            abandoned.set()
+            raise
+
+    # A pool a call, never a shared one: its threads would not survive a fork.
+    with progress.task(description, len(pieces)) as advance, ThreadPoolExecutor(max(1, n_workers)) as pool:
+        try:
+            helpers = [pool.submit(copy_context().run, drain, advance) for _ in range(n_workers - 1)]
+            copy_context().run(drain, advance)
+            for helper in helpers:
+                helper.result()
+        finally:
+            abandoned.set()
+    return [outcomes[index] for index in range(len(pieces))]
