@@ -1,0 +1,76 @@
+"""A taxonomy fitted to the items that some baskets really hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from punnet.errors import PunnetError
+from punnet.model.labels import Labels
+from punnet.model.rows import Ids, offsets_of
+from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, listed, missing_class
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    tree: Tree
+    """It has one leaf for each item, named by the item's label, and no class without an item."""
+    leaves: Ids
+    """Each item's leaf."""
+    notes: tuple[str, ...]
+    """Sentences that count the items with a missing class or no place in the catalogue."""
+
+
+def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Placement:
+    """Put every item under its class; those not in the catalogue go under a class of their own."""
+    nodes = catalogue.nodes_of(labels, ignore_case=ignore_case)
+    unknown = nodes < 0
+    if len(labels) and unknown.all():
+        held = labels.names if labels.codes is None else labels.codes
+        raise PunnetError(
+            f"No item of these baskets is in the taxonomy: they hold {listed(held.head(3).to_list())}, and "
+            f"it lists {listed(catalogue.names.filter(catalogue.is_leaf).head(3).to_list())}. "
+            "Read the taxonomy by the column that holds the baskets' items."
+        )
+    # That class stands at every level, so that its items are one node whichever level is asked for.
+    n_levels = len(catalogue.levels)
+    chain = np.concatenate([[ROOT], len(catalogue) + np.arange(n_levels if unknown.any() else 0)])
+    # A basket may hold a class of child-parent pairs. That item becomes a leaf of the class itself.
+    homes = np.where(catalogue.is_leaf[nodes], catalogue.parents[nodes], nodes)
+    homes[unknown] = chain[-1]
+
+    held_before = offsets_of(np.bincount(homes[~unknown], minlength=len(catalogue)))
+    used = held_before[catalogue.stops] > held_before[:-1]
+    used[ROOT] = True
+    kept = np.concatenate([used, np.ones(len(chain) - 1 + len(labels), np.bool_)])
+    parents = np.concatenate([catalogue.parents, chain[:-1], homes])[kept]
+    parents[1:] = (np.cumsum(kept) - 1)[parents[1:]]
+    chain_names = pl.Series([UNCATALOGUED] * (len(chain) - 1), dtype=pl.String)
+    names = pl.concat([catalogue.names.filter(used), chain_names, labels.names.cast(pl.String)])
+    is_item = np.arange(len(parents)) >= len(parents) - len(labels)
+    tree, numbers = Tree.arranged(parents, names, is_item, catalogue.levels, catalogue.item_level)
+
+    notes = _missing_classes(tree)
+    if unknown.any():
+        examples = listed(labels.names.filter(unknown).to_list(), 3)
+        notes.append(
+            f"Not in the taxonomy, and kept under {UNCATALOGUED}: {_items(unknown.sum())} ({examples})."
+        )
+    return Placement(tree, numbers[is_item], tuple(notes))
+
+
+def _missing_classes(tree: Tree) -> list[str]:
+    notes = []
+    classes = np.flatnonzero(~tree.is_leaf & tree.names.str.starts_with("(").to_numpy())
+    for depth in np.unique(tree.depths[classes]):
+        level, nodes = tree.levels[depth - 1], classes[tree.depths[classes] == depth]
+        missing = nodes[(tree.names.gather(nodes) == missing_class(level)).to_numpy()]
+        if count := np.diff(tree.leaf_ranges[missing]).sum():
+            notes.append(
+                f"With no {level} in the taxonomy, and kept under {missing_class(level)}: {_items(count)}."
+            )
+    return notes
+
+
+def _items(count: int) -> str:
+    return f"{count:,} item{'' if count == 1 else 's'}"
