@@ -1,0 +1,1 @@
+"""One module a layout: each turns the columns of a table into baskets."""
