@@ -15,6 +15,7 @@ from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, listed, missing_clas
 class Placement:
     tree: Tree
     """It has one leaf for each item, named by the item's label, and no class without an item."""
+    labels: Labels
     leaves: Ids
     """Each item's leaf."""
     notes: tuple[str, ...]
@@ -56,7 +57,7 @@ def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Plac
         notes.append(
             f"Not in the taxonomy, and kept under {UNCATALOGUED}: {_items(unknown.sum())} ({examples})."
         )
-    return Placement(tree, numbers[is_item], tuple(notes))
+    return Placement(tree, labels, numbers[is_item], tuple(notes))
 
 
 def _missing_classes(tree: Tree) -> list[str]:
