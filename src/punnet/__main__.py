@@ -1,0 +1,6 @@
+"""`python -m punnet`."""
+
+from punnet.cli.app import main
+
+if __name__ == "__main__":
+    main()
