@@ -141,7 +141,7 @@ def _draw_uses(random: np.random.Generator, patterns: _Patterns, n: int) -> tupl
 def _choose_items(
     random: np.random.Generator, patterns: _Patterns, chosen: Counts, wanted: Counts
 ) -> tuple[Counts, Counts]:
-    """Pairs (u, item): any `wanted[u]` items of pattern `chosen[u]`, by selection sampling, place by place."""
+    """Pairs (u, item): any `wanted[u]` items of pattern `chosen[u]`, by selection sampling."""
     uses, entries, stops = np.arange(len(chosen)), patterns.offsets[chosen], patterns.offsets[chosen + 1]
     taken_uses, taken_entries = [], []
     while len(uses):

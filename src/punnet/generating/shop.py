@@ -74,7 +74,7 @@ def _draw_baskets(random: np.random.Generator, catalogue: pl.DataFrame, n_shoppe
 
 
 def _draw_three_way(random: np.random.Generator, shares: Floats, n_shoppers: int) -> Flags:
-    """Three items that interact. Moving weight from the even cells to the odd ones changes no pair's table."""
+    """Three items that interact. Moving weight from the even cells to the odd ones changes no pair."""
     cells = (np.arange(8)[:, None] >> np.arange(3) & 1).astype(np.bool_)
     independent = np.where(cells, shares, 1 - shares).prod(axis=1)
     odd = cells.sum(axis=1) % 2 == 1

@@ -1,0 +1,54 @@
+# Needs only Python 3.11+ and make. Each target makes its own environment from the pins in requirements/.
+PYTHON ?= python3
+UV ?= uv
+
+.PHONY: demo test test-bounds test-install lint bench lock clean
+.PRECIOUS: .venv-%/ready
+
+# Run the main job on a synthetic shop.
+demo: .venv-demo/ready
+	@mkdir -p demo
+	.venv-demo/bin/punnet generate -o demo/synthetic-shop.csv
+	.venv-demo/bin/punnet dependencies demo/synthetic-shop.csv --basket basket --item item --format table
+
+test: .venv-test/ready
+	.venv-test/bin/pytest -n auto --maxprocesses 4 $(ARGS)
+
+# Kernels do not check their indices; here Numba does it for them, on the small tests.
+test-bounds: .venv-test/ready
+	NUMBA_BOUNDSCHECK=1 .venv-test/bin/pytest -n auto --maxprocesses 4 --no-public-data \
+		--ignore tests/cli --ignore tests/test_manual.py $(ARGS)
+
+# Install the wheel, and the last commit by its git URL, and run each outside the checkout.
+test-install: .venv-test/ready
+	.venv-test/bin/pytest -m installs tests/test_packaging.py
+
+lint: .venv-test/ready
+	.venv-test/bin/ruff check
+	.venv-test/bin/ruff format --check
+	.venv-test/bin/mypy
+	.venv-test/bin/lint-imports
+
+# For example: make bench ARGS="itemsets --only chess". One peer, pyfim, needs a C compiler.
+bench: .venv-bench/ready
+	.venv-bench/bin/python -m benchmarks $(ARGS)
+
+.venv-%/ready: requirements/%.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Set PYTHON to a Python 3.11 or newer.")'
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip install --quiet --no-deps --requirement $<
+	$(@D)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	@touch $@
+
+# Needs uv. All is resolved together first, so that the environments agree. ARGS=--upgrade moves the pins.
+COMPILE = $(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+	pyproject.toml --group backend
+PINNED = $(COMPILE) --constraint requirements/all.txt
+lock:
+	$(COMPILE) --all-extras --group dev --group bench $(ARGS) -o requirements/all.txt
+	$(PINNED) --extra report -o requirements/demo.txt
+	$(PINNED) --extra report --group dev -o requirements/test.txt
+	$(PINNED) --extra report --group bench -o requirements/bench.txt
+
+clean:
+	rm -rf .venv-* build demo dist
