@@ -11,9 +11,6 @@ from punnet.errors import PunnetError
 if TYPE_CHECKING:
     from punnet.model.findings import Findings
 
-PLAIN_DATA = "data"
-"""The kind of rows that are input for other commands, not a result to be loaded again."""
-
 
 class Format(NamedTuple):
     writer: str

@@ -18,7 +18,7 @@ import polars as pl
 from punnet import progress
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
-from punnet.writing.formats import PLAIN_DATA
+from punnet.writing.plain import PLAIN_DATA
 from punnet.writing.validation import check_findings
 
 VERSION = 1
@@ -108,7 +108,7 @@ def _verified_content(path: str | os.PathLike[str]) -> bytes:
         raise PunnetError(f"{path} holds no saved result. {advice} For data, use punnet.read.")
     if int(seal[1]) > VERSION:
         raise PunnetError(
-            f"{path} has format version {int(seal[1])}, and this punnet reads up to {VERSION}. Upgrade punnet."
+            f"{path} has format version {int(seal[1])}; only up to {VERSION} can be read. Upgrade punnet."
         )
     if seal[2] != _checksum(memoryview(content), seal):
         raise PunnetError(f"{path} is damaged, or another program changed it. Make the result again.")

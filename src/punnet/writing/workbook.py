@@ -24,7 +24,8 @@ def write_xlsx(findings: Findings, file: BinaryIO) -> None:
     }
     if (n_rows := max(frame.height for frame in sheets.values())) > SHEET_ROWS:
         raise PunnetError(
-            f"A worksheet holds {SHEET_ROWS:,} rows, not {n_rows:,}. Write CSV or Parquet, or keep fewer with `top`."
+            f"A worksheet holds {SHEET_ROWS:,} rows, not {n_rows:,}. "
+            "Write CSV or Parquet, or keep fewer with `top`."
         )
     packed = io.BytesIO()
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -71,7 +72,7 @@ def _readable(name: str, dtype: pl.DataType) -> pl.Expr:
 def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
     if len(text) > _CELL_CHARACTERS:
         raise PunnetError(
-            f"A worksheet's cell holds {_CELL_CHARACTERS:,} characters, not {len(text):,}. Write CSV or Parquet."
+            f"A sheet's cell holds {_CELL_CHARACTERS:,} characters, not {len(text):,}. Write CSV instead."
         )
     if text.startswith("<r>") and text.endswith("</r>"):
         # XlsxWriter would take such text for its own markup, and copy it into the file unescaped.

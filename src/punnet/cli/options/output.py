@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from punnet.atomic import atomic_write, check_writable, is_stream, write_errors
-from punnet.cli.messages import respell, say
+from punnet.cli.messages import say
 from punnet.cli.options.groups import Group, option
 from punnet.errors import PunnetError
-from punnet.writing.formats import FORMATS, PLAIN_DATA, format_named, format_of
+from punnet.writing.formats import FORMATS, format_named, format_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,10 +64,10 @@ class Output(Group):
 
     def deliver_data(self, frame: "pl.DataFrame", summary: str) -> None:
         """As `deliver`, for rows that are no result."""
-        from punnet.model.findings import Findings
+        from punnet.writing.plain import as_plain_data
 
         say(summary)
-        self._write(Findings(PLAIN_DATA, frame, n_baskets=0, summary=(summary,)))
+        self._write(as_plain_data(frame, summary))
 
     def _write(self, findings: "Findings") -> None:
         with self._opened() as file:
@@ -82,7 +82,7 @@ class Output(Group):
     def _show(self, findings: "Findings", file: BinaryIO) -> None:
         from punnet.writing.display.terminal import print_table
 
-        print_table(findings, file, every_row="-o FILE.csv", respell=respell)
+        print_table(findings, file, every_row="-o FILE.csv writes every row, --top N shows N")
 
     @contextmanager
     def _opened(self) -> Iterator[BinaryIO]:

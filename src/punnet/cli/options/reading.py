@@ -31,6 +31,8 @@ class Reading(Group):
         list[str] | None,
         _any("Column names, for a file with no header.", "COL,COL", callback=comma_separated),
     ] = None
+    sheet: Annotated[str | None, _any("The sheet of a workbook. Default: the first.", "NAME")] = None
+    decimal: Annotated[str | None, _any("The decimal mark: a point or a comma.", "CHAR")] = None
     date_format: Annotated[str | None, _any("How dates are written: %d/%m/%Y.", "FORMAT")] = None
     ignore_case: Annotated[bool, _any("Merge labels that differ only in case.", None, "--ignore-case")] = (
         False
@@ -48,6 +50,7 @@ class Reading(Group):
     columns: Annotated[
         list[str] | None, _table("The columns to use.", "COL,COL", callback=comma_separated)
     ] = None
+    target: Annotated[str | None, _table("The column of interest.", "COL")] = None
     bins: Annotated[
         list[str] | None, _table("Bins for numbers: 5, age=5, or edges as age=18,40,65. Repeatable.", "BINS")
     ] = None
@@ -69,14 +72,12 @@ class Reading(Group):
     def read_options(self) -> dict[str, Any]:
         """The keywords for `read`."""
         options = {name: value for name, value in self.given().items() if name in Reading.__annotations__}
-        if self.basket and len(self.basket) == 1:
-            options["basket"] = self.basket[0]
         if self.bins:
             options["bins"] = _bins(self.bins)
         return options
 
     def open_paths(self, paths: list[Path], saved: Collection[str] = ()) -> Any:
-        """What to hand a verb: baskets, the path of a state, or a saved result of one of the kinds `saved`."""
+        """What to hand a verb: baskets, the path of a state, or a saved result of a kind in `saved`."""
         from punnet.writing.parquet import is_saved_result
 
         for path in paths:

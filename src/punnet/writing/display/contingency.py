@@ -1,0 +1,64 @@
+"""The display of one set's whole table and its tests."""
+
+from punnet.model.findings import Findings
+from punnet.writing.display import wording
+from punnet.writing.display.columns import extras, plain
+from punnet.writing.display.page import Column, Line, Page, Row, Section
+
+_MOST_CELLS = 64
+_DIRECTIONS = {"positive": "together", "negative": "apart"}
+
+
+def contingency_page(findings: Findings) -> Page:
+    cells, tables = findings.frame, findings.tables
+    title = "Every combination, against what independent items would give"
+    if cells.height > _MOST_CELLS:
+        title = "The combinations furthest from what independent items would give"
+        cells = cells.sort("contribution", descending=True, nulls_last=True, maintain_order=True).head(
+            _MOST_CELLS
+        )
+    columns = [
+        Column("combination", lambda row: wording.cell_name(row["present"], row["absent"]), numeric=False),
+        plain("observed", f"{wording.basket_noun(findings.parameters)}s"),
+        plain("expected"),
+        Column("as often", lambda row: wording.times(row["interest"])),
+        plain("contribution"),
+        *extras(findings, ()),
+    ]
+    sections = [Section(title, columns, [Line(row) for row in cells.to_dicts()])]
+    tests = [
+        plain("test", numeric=False),
+        plain("statistic"),
+        plain("degrees_of_freedom", "df"),
+        Column("p", lambda row: wording.p_value(row["log_p"])),
+        Column("direction", _direction if _is_pair(findings) else plain("direction").cell, numeric=False),
+    ]
+    sections.append(Section("Tests", tests, [Line(row) for row in tables["tests"].to_dicts()]))
+    legend = [
+        "Contribution is a combination's part of chi-squared.",
+        "No p here is corrected for other looks.",
+    ]
+    if "confidences" in tables:
+        confidences = [
+            plain("given", numeric=False),
+            plain("then", numeric=False),
+            Column("confidence", _confidence),
+        ]
+        sections.append(
+            Section("Confidences", confidences, [Line(row) for row in tables["confidences"].to_dicts()])
+        )
+    if (phi := findings.parameters.get("phi")) is not None:
+        legend.insert(0, f"The two items' correlation, phi, is {wording.number(phi)}.")
+    return Page(sections, legend, findings.frame.height - cells.height)
+
+
+def _is_pair(findings: Findings) -> bool:
+    return "confidences" in findings.tables
+
+
+def _direction(row: Row) -> str:
+    return _DIRECTIONS.get(row["direction"], "-")
+
+
+def _confidence(row: Row) -> str:
+    return "-" if row["confidence"] is None else wording.percent(row["confidence"])

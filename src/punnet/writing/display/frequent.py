@@ -1,0 +1,58 @@
+"""The displays of itemsets and rules."""
+
+from itertools import islice
+
+from punnet.model.findings import Findings
+from punnet.writing.display import wording
+from punnet.writing.display.columns import extras, plain
+from punnet.writing.display.folding import without_mirrors
+from punnet.writing.display.page import Column, Line, Page, Row, Section
+from punnet.writing.display.ranking import POOL, best_rows, order_in_words, rows_to_show
+
+_SUPPORT = Column("support", lambda row: wording.percent(row["support"]))
+
+
+def itemsets_page(findings: Findings) -> Page:
+    rows = best_rows(findings, findings.frame, rows_to_show(findings))
+    columns = [
+        plain("items", numeric=False),
+        plain("count", f"{wording.basket_noun(findings.parameters)}s"),
+        _SUPPORT,
+        *extras(findings, ("items", "count", "support")),
+    ]
+    section = Section(_title(findings, "itemset"), columns, [Line(row) for row in rows])
+    return Page([section], n_hidden=findings.frame.height - len(rows))
+
+
+def rules_page(findings: Findings) -> Page:
+    noun, most = wording.basket_noun(findings.parameters), rows_to_show(findings)
+    pool = best_rows(findings, findings.frame, POOL if "symmetric" in findings.frame.columns else most)
+    rows = [{**row, "both_ways": both} for row, both in islice(without_mirrors(pool), most)]
+    columns = [
+        Column("rule", lambda row: wording.rule_name(row, row["both_ways"]), numeric=False),
+        plain("count", f"{noun}s"),
+        Column("confidence", _confidence),
+        Column("lift", lambda row: wording.number(row["lift"])),
+        *extras(findings, ("count", "confidence", "lift")),
+    ]
+    n_mirrors = sum(row["both_ways"] for row in rows)
+    legend = [f"To read the first: {wording.rule_in_words(row, noun)}" for row in rows[:1]]
+    if n_mirrors:
+        legend.append("<=> is two rules, with the confidence from left to right and from right to left.")
+    section = Section(_title(findings, "rule"), columns, [Line(row) for row in rows])
+    return Page([section], legend, findings.frame.height - len(rows) - n_mirrors)
+
+
+def _confidence(row: Row) -> str:
+    forward = wording.percent(row["confidence"])
+    return (
+        f"{forward} / {wording.percent(row['count'] / row['consequent_count'])}"
+        if row["both_ways"]
+        else forward
+    )
+
+
+def _title(findings: Findings, noun: str) -> str:
+    if findings.frame.is_empty():
+        return f"No {noun}s found."
+    return f"{wording.counted(findings.frame.height, noun)}, {order_in_words(findings, 'commonest')}"

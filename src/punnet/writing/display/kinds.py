@@ -1,0 +1,31 @@
+"""Which display each kind of result gets."""
+
+from collections.abc import Callable
+
+from punnet.model.findings import Findings
+from punnet.writing.display import wording
+from punnet.writing.display.columns import plain
+from punnet.writing.display.contingency import contingency_page
+from punnet.writing.display.dependencies import dependencies_page
+from punnet.writing.display.frequent import itemsets_page, rules_page
+from punnet.writing.display.page import Line, Page, Section
+from punnet.writing.display.ranking import rows_to_show
+
+_PAGES: dict[str, Callable[[Findings], Page]] = {
+    "contingency": contingency_page,
+    "dependencies": dependencies_page,
+    "itemsets": itemsets_page,
+    "rules": rules_page,
+}
+
+
+def page_of(findings: Findings) -> Page:
+    return _PAGES.get(findings.kind, _first_rows_page)(findings)
+
+
+def _first_rows_page(findings: Findings) -> Page:
+    frame = findings.frame
+    columns = [plain(name, numeric=dtype.is_numeric()) for name, dtype in frame.schema.items()]
+    lines = [Line(row) for row in frame.head(rows_to_show(findings)).to_dicts()]
+    title = f"{findings.kind.capitalize()}: {wording.counted(frame.height, 'row')}"
+    return Page([Section(title, columns, lines)], n_hidden=frame.height - len(lines))
