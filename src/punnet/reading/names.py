@@ -1,6 +1,7 @@
 """Column names: making a header's names usable, and finding the column that a user means."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
@@ -15,6 +16,13 @@ def folded(name: str) -> str:
 def unnamed(position: int) -> str:
     """The name of a column that has none. Positions count from 1."""
     return f"column_{position}"
+
+
+def is_id_name(name: str) -> bool:
+    """Whether a column is called as ids are: `id`, `PassengerId`, `order_no`, `Unnamed: 0`."""
+    return bool(
+        re.search(r"(?i:(^|[\W_])(id|key|no|nr|uuid|index)$|^unnamed: 0$)|[a-z](Id|ID|No|Key)$", name)
+    )
 
 
 def usable_names(header: Iterable[object]) -> list[str]:

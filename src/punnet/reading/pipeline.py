@@ -1,37 +1,72 @@
-"""The steps from a source to baskets."""
+"""The steps from a source to baskets: open it as a table, choose the layout, and let that layout build."""
 
-import os
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import polars as pl
 
+from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
-from punnet.model.labels import Labels
-from punnet.reading.assembly import assemble, owners_of
-from punnet.reading.coding import labelled, series_of
+from punnet.reading.coding import series_of
+from punnet.reading.layouts.choice import choose_layout
+from punnet.reading.layouts.lines import read_lines
+from punnet.reading.layouts.onehot import read_onehot
+from punnet.reading.layouts.orders import read_orders
+from punnet.reading.layouts.table import read_table
+from punnet.reading.layouts.text import read_text
 from punnet.reading.matrices import is_matrix, matrix_rows
+from punnet.reading.names import unnamed, usable_names
 from punnet.reading.options import ReadOptions
+from punnet.reading.selection import Selection
+from punnet.reading.sources import open_table
+from punnet.reading.table import FrameTable, Table
+
+LAYOUTS: dict[str, Callable[[Selection], Baskets]] = {
+    "orders": read_orders,
+    "lines": read_lines,
+    "onehot": read_onehot,
+    "table": read_table,
+    "text": read_text,
+}
 
 
 def read_baskets(source: Any, options: ReadOptions) -> Baskets:
+    if isinstance(source, Baskets):
+        if options.given():
+            raise PunnetError("These baskets have been read already. Give the options with their source.")
+        return source
     if is_matrix(source):
-        return Baskets(*matrix_rows(source, None), layout="onehot", details={"name": "a matrix"})
-    details = {"name": Path(source).name if isinstance(source, str | os.PathLike) else "a list"}
-    if options.basket and options.item:
-        if not isinstance(source, pl.DataFrame):
-            parquet = str(source).endswith(".parquet")
-            source = pl.read_parquet(source) if parquet else pl.read_csv(source, infer_schema=False)
-        source = source.drop_nulls(options.item)
-        keys, items = labelled(source[options.basket[0]]), labelled(source[options.item])
-        rows = assemble(keys.codes, items.codes, len(keys.values), len(items.values))
-        return Baskets(rows, Labels(items.values), layout="orders", details=details)
-    if isinstance(source, str | os.PathLike):
-        text = Path(source).read_text()
-        source = [line.split("," if "," in text else None) for line in text.splitlines() if line.strip()]
-    items = labelled(series_of(list(chain.from_iterable(source))))
-    owners = owners_of(np.fromiter(map(len, source), np.int64))
-    rows = assemble(owners, items.codes, len(source), len(items.values))
-    return Baskets(rows, Labels(items.values), details=details)
+        return _read_matrix(source, options)
+    baskets = baskets_of(open_table(source, options), options)
+    if not len(baskets.rows.weights) and (baskets.details["rows"] or baskets.details["format"] != "list"):
+        raise PunnetError(" ".join([f"There are no baskets in {baskets.details['name']}.", *baskets.notes]))
+    return baskets
+
+
+def baskets_of(table: Table, options: ReadOptions) -> Baskets:
+    """The baskets of a whole table, or of one block of it wrapped as a `FrameTable`. There may be none."""
+    selection = Selection(table, options)
+    layout = choose_layout(selection)
+    options.check_fit(layout)
+    return LAYOUTS[layout](selection)
+
+
+def _read_matrix(matrix: Any, options: ReadOptions) -> Baskets:
+    given = options.given()
+    if options.layout in (None, "onehot") and given.keys() <= {"layout", "names"}:
+        rows, labels = matrix_rows(matrix, series_of(list(options.names)) if options.names else None)
+        return Baskets(
+            rows, labels, "onehot", details={"name": "a matrix", "format": "matrix", "options": given}
+        )
+    if hasattr(matrix, "tocsr"):
+        raise PunnetError(
+            "A sparse matrix is one-hot, and takes only `names`. Choose its rows before reading."
+        )
+    names = usable_names(options.names or map(unnamed, range(1, matrix.shape[1] + 1)))
+    if len(names) != matrix.shape[1]:
+        raise PunnetError(
+            f"`names` has {len(names):,} names, but the matrix has {matrix.shape[1]:,} columns."
+        )
+    return baskets_of(
+        FrameTable("a matrix", pl.DataFrame(matrix, names, orient="row"), format="matrix"), options
+    )

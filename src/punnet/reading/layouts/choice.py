@@ -1,0 +1,127 @@
+"""Which layout a table has; and where that is not evident, what the user could say."""
+
+import re
+
+import polars as pl
+
+from punnet.errors import PunnetError
+from punnet.reading import shapes
+from punnet.reading.coding import is_text
+from punnet.reading.layouts.lines import list_columns
+from punnet.reading.layouts.onehot import is_onehot, item_columns
+from punnet.reading.names import find_column, shortened
+from punnet.reading.selection import Selection
+from punnet.reading.table import Table
+
+_BASKET_WORDS = (
+    "basket",
+    "transaction",
+    "invoice",
+    "order",
+    "receipt",
+    "ticket",
+    "session",
+    "bill",
+    "member",
+)
+_ITEM_WORDS = ("description", "item", "product", "article", "sku", "stock")
+_ROWS_SHOWN = 3
+_COLUMNS_SHOWN = 20
+
+
+class LayoutNotEvident(PunnetError):
+    """Carries the options that would work, for whoever wants to spell them as commands."""
+
+    def __init__(self, message: str, suggestions: list[dict[str, str]] | None = None) -> None:
+        super().__init__(message)
+        self.suggestions = suggestions or []
+
+
+def choose_layout(selection: Selection) -> str:
+    table, options = selection.table, selection.options
+    if options.layout:
+        return options.layout
+    if options.basket and options.item:
+        return "orders"
+    if options.text:
+        return "text"
+    if options.target:
+        return "table"
+    if table.is_ragged:
+        return "lines"
+    if options.item:
+        dtype = table.head.schema[find_column(options.item, table.columns, "item")]
+        return "lines" if dtype.is_nested() or len(table.own_columns) == 1 else "orders"
+    if list_columns(table) and not options.basket:
+        return "lines"
+    if is_onehot(table, item_columns(selection)):
+        return "onehot"
+    if options.basket:
+        return "orders"
+    if table.details.get("format") not in ("text", "workbook") and shapes.are_lines(_text_rows(table.head)):
+        return "lines"
+    raise _not_evident(table)
+
+
+def _text_rows(frame: pl.DataFrame) -> list[list[str]]:
+    return [
+        ["" if cell is None or cell != cell else str(cell).strip() for cell in row] for row in frame.rows()
+    ]
+
+
+def _not_evident(table: Table) -> PunnetError:
+    if table.head.is_empty():
+        return LayoutNotEvident(
+            f"There are no rows in {table.name} below {shortened(', '.join(table.columns))}. "
+            'If that is a basket, use `layout="lines"`.',
+            [{"layout": "lines"}],
+        )
+    suggestions = _suggestions(table)
+    header = [table.columns] if table.details.get("header", True) else []
+    rows = [*header, *_text_rows(table.head[:_ROWS_SHOWN, :_COLUMNS_SHOWN])]
+    shown = [repr(", ".join(cell[:30] for cell in row[:_COLUMNS_SHOWN])[:150])[1:-1] for row in rows]
+    ways = [
+        " ".join(f'`{option}="{value}"`' for option, value in options.items()) + f" if {meaning}"
+        for options, meaning in suggestions
+    ]
+    lines = [f"The layout of {table.name} is not evident. It starts:", *(f"    {row}" for row in shown)]
+    lines += ["Read it with one of these:", *(f"    {way}" for way in ways)]
+    return LayoutNotEvident("\n".join(lines), [options for options, _ in suggestions])
+
+
+def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
+    """Options that would read the table, the likeliest first, each with what it takes a basket to be."""
+    head = table.head
+    columns = [c for c in table.own_columns if c.isprintable() and not head.schema[c].is_nested()]
+    found = []
+    texts = {
+        c: head[c].cast(pl.String).str.len_bytes().fill_null(0) for c in columns if is_text(head.schema[c])
+    }
+    if prose := [c for c, lengths in texts.items() if lengths.sum() > 100 * len(lengths)]:
+        found.append(({"text": max(prose, key=lambda c: texts[c].sum())}, "each row is a document"))
+    repeating = [c for c in columns if head[c].n_unique() < head.height]
+    basket = _named_like(repeating, _BASKET_WORDS)
+    item = _named_like([c for c in columns if c != basket], _ITEM_WORDS)
+    orders = "each row is one item of an order"
+    if basket and item:
+        found.append(({"basket": basket, "item": item}, orders))
+    if len(columns) > 2 and is_onehot(table, columns[1:]):
+        found.append(({"layout": "onehot", "basket": columns[0]}, "each other column marks an item"))
+    if (
+        len(columns) == 2
+        and texts
+        and head[joined := list(texts)[-1]].cast(pl.String).str.contains("[,;|]").any()
+    ):
+        found.append(({"layout": "lines", "item": joined}, "that column lists a basket's items"))
+    found.append(({"layout": "table"}, "each row is a record, with items column=value"))
+    if not (basket and item) and len(columns) > 1:
+        basket = basket or (repeating or columns)[0]
+        found.append(({"basket": basket, "item": item or next(c for c in columns if c != basket)}, orders))
+    if len(columns) > 1 or table.details.get("format") == "text":
+        found.append(({"layout": "lines"}, "each row lists the items of a basket"))
+    return found
+
+
+def _named_like(columns: list[str], words: tuple[str, ...]) -> str | None:
+    likely = [c for c in columns if not re.search("date|time|price|quantity|count", c, re.IGNORECASE)]
+    return next((column for word in words for column in likely if word in column.lower()), None)

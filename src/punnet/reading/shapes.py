@@ -1,0 +1,140 @@
+"""What the first rows of a file or frame look like: lines of items, or a table and where it starts."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple, TypeAlias
+
+from punnet.reading.names import folded
+from punnet.reading.numbers import MISSING
+
+Row: TypeAlias = Sequence[str]
+"""Trimmed cells."""
+
+MARKS = {"1": True, "0": False, "1.0": True, "0.0": False, "1,0": True, "0,0": False}
+MARKS |= {
+    "true": True,
+    "false": False,
+    "t": True,
+    "f": False,
+    "yes": True,
+    "no": False,
+    "y": True,
+    "n": False,
+}
+"""How one-hot cells are spelled, in lower case."""
+
+_FIGURE = re.compile(r"[-+]?\.?\d[\d.,:/ -]*")
+_NUMBERED = re.compile(r"(item|product|v|col|column)[ _]?\d+", re.IGNORECASE)
+_MOST_TITLES = 50
+_ROWS_COMPARED = 200
+
+
+class Start(NamedTuple):
+    titles: int
+    """The rows above the header or, if there is none, above the data."""
+    has_header: bool
+
+
+def length(row: Row) -> int:
+    """The cells of a row, trailing empty ones aside."""
+    n = len(row)
+    while n and not row[n - 1]:
+        n -= 1
+    return n
+
+
+def commonest(lengths: Sequence[int]) -> tuple[int, float]:
+    """The commonest length, the greater on a tie, and its share."""
+    count, most = max((count, n) for n, count in Counter(lengths or [0]).items())
+    return most, count / max(1, len(lengths))
+
+
+def find_start(rows: Sequence[Row], named: Sequence[str]) -> Start:
+    """Where a table starts among rows that are not empty. A row with all the `named` columns is its header."""
+    wanted = {folded(name) for name in named if not name.isdecimal()}
+    for index, row in enumerate(rows[:_MOST_TITLES] if wanted else ()):
+        if len(row) >= min(2, len(rows[-1])) and wanted <= set(map(folded, row)):
+            return Start(index, has_header=True)
+    width, _ = commonest([length(row) for row in rows])
+    filled = [sum(map(bool, row)) for row in rows[:_MOST_TITLES]]
+    first = next((index for index, n in enumerate(filled) if 2 * n > width), 0)
+    if not _is_data(rows[first], rows[first + 1 :]):
+        return Start(first, has_header=True)
+    # With no header to mark the start, a sparse first row may be data: only a lone cell is a title.
+    return Start(next((index for index, n in enumerate(filled[:first]) if n > 1), first), has_header=False)
+
+
+def names_figures(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` has a word at the top of a column of numbers, dates or marks, as only a header would."""
+    return any(
+        cell and not _is_figure(cell) and cell not in MISSING and column and all(map(_is_figure, column))
+        for cell, column in _tops_and_columns(row, below)
+    )
+
+
+def is_numbered_header(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` only numbers the places of lines of items: `Item 1, Item 2`, or pandas' `0, 1, 2`."""
+    if len(row) < 2:
+        return False
+    if list(row) == [str(place) for place in range(len(row))]:
+        return bool(below) and not any(_is_figure(cell) for other in below[:20] for cell in other)
+    places = [int(re.sub(r"\D", "", cell)[:9]) for cell in row if _NUMBERED.fullmatch(cell)]
+    recurs = any(not set(other).isdisjoint(filter(None, row)) for other in below)
+    return places == list(range(1, len(row) + 1)) and not recurs
+
+
+def are_lines(rows: Sequence[Row]) -> bool:
+    """Whether rows are baskets: no length covers 90% of them, and values recur across positions."""
+    if len(rows) < 2 or commonest([length(row) for row in rows])[1] >= 0.9 or has_evident_header(rows):
+        return False
+    first_position: dict[str, int] = {}
+    n_cells = n_moved = n_repeated = 0
+    for row in rows:
+        cells = [cell for cell in row if cell]
+        n_cells, n_repeated = n_cells + len(cells), n_repeated + len(cells) - len(set(cells))
+        n_moved += sum(first_position.setdefault(cell, at) != at for at, cell in enumerate(row) if cell)
+    if commonest([len(row) for row in rows])[1] < 0.9 and len(rows[0]) < max(map(len, rows)):
+        return True  # Not padded, and the first row is too short to be a header.
+    # Answers to a survey recur across positions too, but also within a row, as items seldom do.
+    return n_moved > 0.1 * (n_cells - len(first_position)) and n_repeated < 0.2 * n_cells
+
+
+def has_evident_header(rows: Sequence[Row]) -> bool:
+    """Whether a row near the top spans all those below it and names a column of figures."""
+    titles, has_header = find_start(rows, ())
+    header, below = rows[titles], rows[titles + 1 :]
+    spans = commonest([length(row) <= length(header) for row in below]) >= (True, 0.9)
+    return has_header and length(header) > 1 and spans and len(below) > 1 and names_figures(header, below)
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(_FIGURE.fullmatch(cell)) or cell.lower() in ("true", "false")
+
+
+def _is_data(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` is like the rows below it, and so no header."""
+    if names_figures(row, below):
+        return False
+    alike = [
+        cell in column
+        # Numbers above marks are the codes of one-hot items.
+        or (_is_figure(cell) and any(_is_figure(c) and c.lower() not in MARKS for c in column))
+        for cell, column in _tops_and_columns(row, below)
+        if cell
+    ]
+    return 3 * sum(alike) >= len(alike) and not _numbers_marks(row, below)
+
+
+def _numbers_marks(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` is distinct codes, not all of them marks, above nothing but marks."""
+    cells = {cell.lower() for other in below[:20] for cell in other if cell}
+    return bool(cells) and cells <= MARKS.keys() and not {c.lower() for c in row if c} <= MARKS.keys()
+
+
+def _tops_and_columns(row: Row, below: Sequence[Row]) -> list[tuple[str, set[str]]]:
+    # A header repeated by joining files is no evidence either way.
+    others = [other for other in below[:_ROWS_COMPARED] if other != row]
+    columns = zip_longest(*others, fillvalue="")
+    return [(cell, set(column) - MISSING) for cell, column in zip(row, columns, strict=False)]
