@@ -32,13 +32,25 @@ class Ranking:
     @classmethod
     def of(cls, item_counts: Counts, chosen: Flags) -> "Ranking":
         candidates = np.flatnonzero(chosen)
-        items = as_ids(candidates[np.argsort(-item_counts[candidates], kind="stable")])
+        return cls.in_order(
+            item_counts, as_ids(candidates[np.argsort(-item_counts[candidates], kind="stable")])
+        )
+
+    @classmethod
+    def in_order(cls, item_counts: Counts, items: Ids) -> "Ranking":
         rank_of = np.full(len(item_counts), -1, np.int32)
         rank_of[items] = np.arange(len(items))
         return cls(items, item_counts[items], rank_of)
 
     def __len__(self) -> int:
         return len(self.items)
+
+    def entries(self, rows: Rows) -> Counts:
+        """For each entry of the ranked rows, the entry of `rows` that it came from."""
+        ranks = self.rank_of[rows.items]
+        kept = np.flatnonzero(ranks >= 0)
+        keys = np.repeat(np.arange(len(rows.weights)) * len(self), np.diff(rows.offsets)) + ranks
+        return kept[np.argsort(keys[kept], kind="stable")]
 
 
 class Census:
@@ -91,3 +103,9 @@ def cut_evenly(cumulative_work: Counts, n_pieces: int) -> list[tuple[int, int]]:
     targets = np.linspace(0, cumulative_work[-1], n_pieces + 1)[1:-1]
     cuts = {0, len(cumulative_work) - 1, *np.searchsorted(cumulative_work, targets).tolist()}
     return list(pairwise(sorted(cuts)))
+
+
+def cut_by_work(work: Counts, per_piece: int) -> list[tuple[int, int]]:
+    """Ranges of jobs that each hold about `per_piece` of the `work`, or one job that is larger."""
+    cumulative = offsets_of(work)
+    return cut_evenly(cumulative, int(cumulative[-1]) // per_piece + 1)

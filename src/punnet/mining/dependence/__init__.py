@@ -1,0 +1,1 @@
+"""Minimal dependent sets: the exact method and the 1998 algorithm, on one way of counting."""

@@ -1,0 +1,91 @@
+"""One shopper is not a pattern: count the customers behind each finding, and retest it without its heaviest."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from punnet.kernels.dependence.customers import find_witnesses, take_out_customers
+from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE
+from punnet.kernels.ranking import Holders
+from punnet.mining.dependence.counting import LocalCounter
+from punnet.mining.dependence.found import Found
+from punnet.mining.dependence.climbing import Judge
+from punnet.mining.ranked import cut_by_work
+from punnet.model.rows import Counts, Flags, Ids, as_ids, offsets_of
+from punnet.workers import checkpoint, run_pieces
+
+DEFAULT_MIN_CUSTOMERS = 5
+_ROWS_PER_PIECE = 1 << 20
+
+
+class Customers:
+    def __init__(self, numbers: Ids, counter: LocalCounter, threads: int | None) -> None:
+        """`numbers` gives each row's customer. Every row without one counts as a separate person."""
+        nameless = numbers < 0
+        self._of_row = as_ids(np.where(nameless, numbers.max(initial=-1) + np.cumsum(nameless), numbers))
+        rows = as_ids(np.argsort(self._of_row, kind="stable"))
+        self._rows_of = Holders(offsets_of(np.bincount(self._of_row)), rows)
+        self._counter, self._units, self._threads = counter, counter.units, threads
+
+    def behind(self, found: Found) -> tuple[Counts, Counts]:
+        """For each finding, how many customers it rests on, and the heaviest of them."""
+        n_customers, heaviest = np.empty((2, len(found.sets)), np.int64)
+        units, n_people = self._units, len(self._rows_of.offsets)
+
+        def work(piece: tuple[int, int]) -> None:
+            rows, scratch = slice(*piece), (np.zeros(n_people, np.int64), np.empty(n_people, np.int32))
+            findings = found.sets[rows], found.positive[rows]
+            find_witnesses(
+                units.rows,
+                units.holders,
+                self._of_row,
+                *findings,
+                *scratch,
+                n_customers[rows],
+                heaviest[rows],
+            )
+
+        rows_read = np.diff(units.holders.offsets)[found.sets].sum(1)
+        run_pieces(work, cut_by_work(rows_read, _ROWS_PER_PIECE), self._threads, "Counting customers")
+        return n_customers, heaviest
+
+    def survive(self, found: Found, heaviest: Counts, judge: Judge, controlled: bool) -> Flags:
+        """Whether each finding passes the same test, the same way, once all of one customer's baskets are gone."""
+        cells = found.cells.copy()
+        take_out_customers(self._units.rows, self._rows_of, found.sets, heaviest, cells)
+        if controlled:
+            return self._survive_controlled(found, heaviest, cells[:, -1].copy(), judge.log_threshold)
+        verdicts = judge.verdicts(cells, np.zeros(len(cells), np.int64))
+        survives: Flags = verdicts.codes == np.where(found.positive, POSITIVE, NEGATIVE)
+        return survives
+
+    def _survive_controlled(
+        self, found: Found, heaviest: Counts, joint: Counts, log_threshold: float
+    ) -> Flags:
+        survives = np.empty(len(joint), np.bool_)
+        order = np.lexsort((found.sets[:, 0], heaviest))
+        by_customer = np.split(order, np.flatnonzero(np.diff(heaviest[order])) + 1) if len(order) else []
+        all_totals, strata = self._counter.margins.totals, self._units.strata
+        assert strata is not None
+
+        def work(piece: tuple[int, int]) -> None:
+            weights = self._units.rows.weights.copy()
+            units = replace(self._units, rows=self._units.rows._replace(weights=weights))
+            for findings in by_customer[slice(*piece)]:
+                checkpoint()
+                customer, pairs = heaviest[findings[0]], found.sets[findings]
+                gone = self._rows_of.rows[
+                    self._rows_of.offsets[customer] : self._rows_of.offsets[customer + 1]
+                ]
+                totals = all_totals.copy()
+                np.subtract.at(totals, strata.home[gone], weights[gone])
+                weights[gone] = 0
+                margins = units.margins_of(np.unique(pairs), totals)
+                tests = units.test_controlled(margins, pairs, joint[findings], log_threshold)
+                same_sign = (joint[findings] > tests.expected) == found.positive[findings]
+                survives[findings] = (tests.log_p <= log_threshold) & same_sign
+                weights[gone] = self._units.rows.weights[gone]
+
+        pieces = cut_by_work(np.array([len(findings) for findings in by_customer]), 1 + len(order) // 32)
+        run_pieces(work, pieces, self._threads, "Retesting without the heaviest customers")
+        return survives

@@ -1,0 +1,90 @@
+"""Dependent sets as arrays, on their way from the kernels to a frame."""
+
+from collections.abc import Sequence
+from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from punnet.kernels.dependence.pairs import Candidates
+from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, Verdicts
+from punnet.model.query import too_many_results
+from punnet.model.rows import Counts, Flags, Floats, Ids
+
+
+class Found(NamedTuple):
+    """Dependent sets of one size, as in `Candidates`."""
+
+    sets: Ids
+    cells: Counts
+    log_p: Floats
+    positive: Flags
+    expected: Floats
+    """The joint count that the control led to expect, or NaN for sets tested without one."""
+
+    @classmethod
+    def among(cls, candidates: Candidates, verdicts: Verdicts) -> "Found":
+        rows = np.flatnonzero(is_dependent(verdicts))
+        positive, expected = verdicts.codes[rows] == POSITIVE, np.full(len(rows), np.nan)
+        return cls(
+            candidates.sets.take(rows, 0),
+            candidates.cells.take(rows, 0),
+            verdicts.log_p[rows],
+            positive,
+            expected,
+        )
+
+    @classmethod
+    def join(cls, size: int, parts: Sequence["Found"]) -> "Found":
+        nothing = cls.among(room_for(size, 0), room_for_verdicts(0))
+        return cls._make(np.concatenate(columns) for columns in zip(nothing, *parts, strict=True))
+
+    def take(self, rows: NDArray[Any]) -> "Found":
+        return self._make(column[rows] for column in self)
+
+    @property
+    def size(self) -> int:
+        return int(self.sets.shape[1])
+
+
+class Level(NamedTuple):
+    """The outcome for one size of set."""
+
+    found: Found
+    n_candidates: int
+    n_discarded: int
+
+
+class Quota:
+    """Stops a search, on any thread, as soon as it has found more than `max_results` rows."""
+
+    def __init__(self, max_results: int) -> None:
+        self._max_results, self._used, self._lock = max_results, 0, Lock()
+
+    def spend(self, n_rows: int) -> None:
+        with self._lock:
+            self._used += n_rows
+            if self._used > self._max_results:
+                advice = "Leave out rare items with `min_count`, lower `alpha` or `max_size`, or raise `max_results`."
+                raise too_many_results(self._max_results, advice)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Quota, (self._max_results,)  # A lock cannot travel; each process keeps its own count.
+
+
+def room_for(size: int, n_sets: int) -> Candidates:
+    return Candidates(np.empty((n_sets, size), np.int32), np.empty((n_sets, 2**size), np.int64))
+
+
+def first(candidates: Candidates, n_sets: int) -> Candidates:
+    return Candidates(candidates.sets[:n_sets], candidates.cells[:n_sets])
+
+
+def room_for_verdicts(n_sets: int) -> Verdicts:
+    return Verdicts(np.empty(n_sets, np.int8), np.empty(n_sets))
+
+
+def is_dependent(verdicts: Verdicts) -> Flags:
+    dependent: Flags = (verdicts.codes == POSITIVE) | (verdicts.codes == NEGATIVE)
+    return dependent
