@@ -33,7 +33,9 @@ def generate(
         pattern_size: Quest only: the mean size of those sets (4).
         seed: The same seed and options give the same lines.
     """
-    check_choice("kind", kind, ("shop", "quest"))
+    check_choice("kind", str(kind), ("shop", "quest"))
+    if seed is None:
+        raise PunnetError("`seed` must be a whole number: synthetic data is always reproducible.")
     check_whole("seed", seed, least=0)
     shape = {"items": items, "basket_size": basket_size, "patterns": patterns, "pattern_size": pattern_size}
     given: dict[str, Any] = {option: value for option, value in shape.items() if value is not None}

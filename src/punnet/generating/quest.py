@@ -46,7 +46,8 @@ class Quest:
     def __post_init__(self) -> None:
         for option in ("baskets", "items", "patterns"):
             check_whole(option, getattr(self, option), least=1)
-        check_number("items", self.items, 1, MOST_ITEMS)
+        if self.items > MOST_ITEMS:
+            raise PunnetError(f"`items` may be at most {MOST_ITEMS:,}.")
         for option in ("basket_size", "pattern_size"):
             check_number(option, getattr(self, option), 1, MOST_MEAN_SIZE)
         if self.basket_size > self.items:

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 
 from punnet import progress
+from punnet.errors import PunnetError
 from punnet.generating.catalogue import COMPLEMENTS, SUBSTITUTES, THREE_WAY, products
-from punnet.model.query import check_number, check_whole
+from punnet.model.query import check_whole
 from punnet.model.rows import Flags, Floats
 
 MOST_BASKETS = 5_000_000
@@ -25,7 +26,10 @@ class Shop:
 
     def __post_init__(self) -> None:
         check_whole("baskets", self.baskets, least=1)
-        check_number("baskets", self.baskets, 1, MOST_BASKETS, '`kind="quest"` goes further')
+        if self.baskets > MOST_BASKETS:
+            raise PunnetError(
+                f'The shop has at most {MOST_BASKETS:,} `baskets`; `kind="quest"` goes further.'
+            )
 
     def lines(self, seed: int) -> pl.DataFrame:
         random, catalogue = np.random.default_rng(seed), products()
