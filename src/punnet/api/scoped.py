@@ -2,16 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from punnet.api.reading import as_baskets
 from punnet.errors import PunnetError
+from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.inheritance import with_classes
 from punnet.mining.taxonomy import in_scope
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.query import Query
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree
+from punnet.reading.taxonomy_recipe import Recipe
 
 AnyQuery = TypeVar("AnyQuery", bound=Query)
 
@@ -20,7 +24,11 @@ def mine(data: Any, scope: Scope, query: AnyQuery, find: Callable[[Baskets, AnyQ
     """Run the search `find` on the part of `data` that `scope` asks about."""
     _check_for_baskets(scope)
     read = as_baskets(data)
+    if isinstance(scope.taxonomy, Recipe):
+        scope = replace(scope, taxonomy=scope.taxonomy.of(read))
     baskets = read if scope.taxonomy is None else in_scope(read, scope, query.threads)
+    if scope.taxonomy is not None and isinstance(query, DependenceQuery):
+        find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
     findings = find(baskets, query)
     return replace(
         findings,
@@ -37,7 +45,7 @@ def _check_for_baskets(scope: Scope) -> None:
     if scope.taxonomy is None:
         for option in scope.given("level", "within", "across"):
             raise PunnetError(f"`{option}` needs a `taxonomy` that says which class each item is in.")
-    elif not isinstance(scope.taxonomy, Tree):
+    elif not isinstance(scope.taxonomy, Tree | Recipe):
         raise PunnetError(
             f"`taxonomy` must be a Taxonomy, not {type(scope.taxonomy).__name__}. Make one with "
             'punnet.Taxonomy.read("products.csv", item="sku", levels=["department", "aisle"]).'

@@ -12,10 +12,8 @@ from punnet.model.nodes import NodeLabels
 from punnet.model.placement import Placement, place
 from punnet.model.rows import Counts, Flags, Floats, Ids, as_ids, make_rows, offsets_of
 from punnet.model.scope import Scope
-from punnet.model.taxonomy import ROOT, SEPARATOR, Tree
+from punnet.model.taxonomy import ALL_LEVELS, ROOT, SEPARATOR, Tree
 from punnet.workers import run_pieces
-
-ALL_LEVELS = "all"
 
 # Few enough entries for their sort to stay in the processor's cache.
 _BLOCK_ENTRIES = 1 << 16
@@ -23,7 +21,8 @@ _BLOCK_ENTRIES = 1 << 16
 
 def in_scope(baskets: Baskets, scope: Scope, threads: int | None) -> Baskets:
     """`baskets` with the nodes that `scope` asks for as their items, and notes that say which those are."""
-    placement = place(scope.taxonomy, baskets.labels, ignore_case=bool(baskets.details.get("ignore_case")))
+    ignore_case = baskets.details.get("options", {}).get("ignore_case", False)
+    placement = place(scope.taxonomy, baskets.labels, ignore_case=ignore_case)
     tree = placement.tree
     top = ROOT if scope.within is None else _find_class(scope.within, tree, scope.taxonomy)
     chosen, what = _choose(tree, top, scope)
@@ -102,13 +101,14 @@ def lift(
     )
     lengths, items, leaf_counts, values = zip(*blocks, strict=True)
     spans = tree.leaf_ranges[labels.nodes if ranged is None else ranged[labels.nodes]]
-    n_leaves = int(np.count_nonzero(np.bincount(rows.items)))
+    is_held = np.zeros(baskets.n_items, np.bool_)
+    is_held[rows.items] = True
     return replace(
         baskets,
         rows=make_rows(offsets_of(np.concatenate(lengths)), np.concatenate(items), rows.weights),
         labels=labels,
         values=None if baskets.values is None else np.concatenate(values),
-        hierarchy=Hierarchy(spans, baskets.sizes, np.concatenate(leaf_counts), n_leaves),
+        hierarchy=Hierarchy(spans, baskets.sizes, np.concatenate(leaf_counts), int(is_held.sum())),
     )
 
 

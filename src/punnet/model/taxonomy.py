@@ -20,6 +20,7 @@ ROOT = 0
 SEPARATOR = " > "
 UNCATALOGUED = "(not in catalogue)"
 ITEM_LEVEL = "item"
+ALL_LEVELS = "all"
 
 _FRAME = {"parent": pl.Int32, "name": pl.String, "level": pl.String, "is_item": pl.Boolean}
 _MOST_SUGGESTED_FROM = 20_000
@@ -198,14 +199,11 @@ class Tree:
     def nodes_of(self, labels: Labels, *, ignore_case: bool = False) -> Ids:
         """Each item's node, found by its code or else its name; -1 for one that is not in the catalogue."""
         nodes = np.full(len(labels), -1, np.int32)
-        catalogue = self._catalogue
-        if ignore_case:
-            folded = catalogue.with_columns(pl.col("key").str.to_lowercase())
-            catalogue = folded.unique("key", keep="first", maintain_order=True)
+        catalogue = self._caseless_catalogue if ignore_case else self._catalogue
         for spelling in (labels.codes, labels.names):
             if spelling is not None and len(left := np.flatnonzero(nodes < 0)):
                 keys = spelling.gather(left).cast(pl.String)
-                keys = keys.str.to_lowercase() if ignore_case else keys
+                keys = _caseless(keys) if ignore_case else keys
                 found = keys.to_frame("key").join(catalogue, on="key", how="left", maintain_order="left")
                 nodes[left] = found["node"].fill_null(-1).to_numpy()
         return nodes
@@ -213,6 +211,11 @@ class Tree:
     @cached_property
     def _catalogue(self) -> pl.DataFrame:
         return pl.DataFrame({"key": self.names, "node": as_ids(np.arange(len(self)))}).filter(self.is_item)
+
+    @cached_property
+    def _caseless_catalogue(self) -> pl.DataFrame:
+        folded = self._catalogue.with_columns(key=_caseless(self._catalogue["key"]))
+        return folded.unique("key", keep="first", maintain_order=True)
 
     def to_frame(self) -> pl.DataFrame:
         """One row a node, which `from_frame` takes back."""
@@ -235,7 +238,8 @@ class Tree:
             line.append(int(parents[line[-1]]))
         *levels, item_level = frame["level"].gather(line[::-1])
         tree, _ = cls.arranged(parents, frame["name"], is_item, levels, item_level)
-        if not tree.to_frame().equals(frame) or tree.names.filter(is_item).is_duplicated().any():
+        items_sound = is_item[tree.is_leaf].all() and tree.names.filter(is_item).is_unique().all()
+        if not (items_sound and tree.to_frame().equals(frame)):
             raise damaged
         return tree
 
@@ -249,6 +253,10 @@ def listed(names: Sequence[object], most: int = 5) -> str:
     """The first few of `names`, for a message."""
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + more
+
+
+def _caseless(text: pl.Series) -> pl.Series:
+    return pl.Series([name.casefold() for name in text.to_list()], dtype=pl.String).str.normalize("NFC")
 
 
 def depths_of(parents: Ids) -> Ids:

@@ -1,0 +1,186 @@
+"""Which dependent pairs only repeat a dependence between the classes above them.
+
+A step leads from the pair (x, y) to (parent of x, y) unless x goes with y, or keeps apart from it, even among
+baskets that hold equally much of that parent. A pair is inherited if steps reach a pair that is dependent
+with its sign.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from punnet import progress
+from punnet.mining.dependence.control import NO_CONTROL, Control, control_for, factor_codes, size_bins
+from punnet.mining.dependence.listed import ListedTests, Lister
+from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.taxonomy import lift, unspliced
+from punnet.model.baskets import Baskets
+from punnet.model.nodes import NodeLabels
+from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, make_rows, offsets_of
+from punnet.model.taxonomy import depths_of
+from punnet.workers import run_pieces
+
+
+class _Steps(NamedTuple):
+    """Pairs of items, and all the steps between them that the shape of the tree allows."""
+
+    keys: Counts
+    """The pairs, in the ascending order of `_keys_of`."""
+    moves: Ids
+    """For each step, the item that gives way to its parent, and the one that stays."""
+    sources: Counts
+    targets: Counts
+
+
+def with_classes(
+    read: Baskets, mined: Baskets, query: DependenceQuery, frame: pl.DataFrame, log_threshold: float
+) -> pl.DataFrame:
+    """Add `same_class` and `inherited_from` to all the dependent sets of `mined`, lifted from `read`."""
+    labels, sizes = _labels(mined), frame["ids"].list.len().to_numpy()
+    offsets = offsets_of(sizes)
+    ids = as_ids(frame["ids"].explode().drop_nulls().to_numpy())
+    classes = labels.placement.real_classes[labels.nodes[ids]]
+    lowest, highest = (pick.reduceat(classes, offsets[:-1]) for pick in (np.minimum, np.maximum))
+
+    rows = np.flatnonzero(sizes == 2)
+    pairs = ids[offsets[rows, None] + np.arange(2)]
+    signs = np.where((frame["direction"] == "positive").to_numpy()[rows], 1, -1)
+    counts = np.bincount(read.rows.items, minlength=read.n_items)
+    control = NO_CONTROL if query.classic else control_for(read, counts, query.control)
+    baskets = _with_ancestors(read, mined, query.threads)
+    inherits, sources = _sources(baskets, labels.nodes[pairs], signs, control, log_threshold, query.threads)
+    named = baskets.labels.lists(2 * np.arange(len(sources) + 1), baskets.labels.stored[sources.ravel()])
+    places = np.full(frame.height, len(sources))
+    places[rows[inherits]] = np.arange(len(sources))
+    return frame.with_columns(
+        same_class=(lowest == highest) & (lowest >= 0),
+        inherited_from=named.extend_constant(None, 1).gather(places),
+    )
+
+
+def _sources(
+    baskets: Baskets, pairs: Ids, signs: Counts, control: Control, log_threshold: float, threads: int | None
+) -> tuple[Flags, Ids]:
+    """Which of these pairs of nodes are inherited, and for those the item ids of the highest source."""
+    labels = _labels(baskets)
+    tree = labels.placement.tree
+    item_of = np.full(len(tree) + 1, -1, np.int32)
+    item_of[labels.nodes] = np.arange(len(labels))
+    parents = item_of[tree.nearest(item_of[:-1] >= 0)[tree.parents[labels.nodes]]]
+    starts = _keys_of(item_of[pairs])
+    steps = _all_steps(starts, parents, tree.leaf_ranges[labels.nodes])
+    best = np.full(len(pairs), -1)
+    if len(steps.moves):
+        blocking = _signs_within(baskets, steps.moves, parents, log_threshold, threads)
+        reached, targets = np.unique(steps.targets, return_inverse=True)
+        above = _pairs_of(steps.keys[reached])
+        lister = Lister(baskets, above.ravel(), threads, control, factor_codes(baskets, control.factors))
+        tests = lister.test_pairs(above, log_threshold)
+        depths = depths_of(np.append(-1, parents + 1))[1:]
+        by_height = np.lexsort((tests.log_p, depths[above].sum(axis=1)))
+        places = np.argsort(by_height)
+        for sign in (1, -1):
+            offers = np.where(_signs(tests, log_threshold) == sign, places, len(places))[targets]
+            least = _least_offer(steps, blocking != sign, offers, len(places))
+            mine = signs == sign
+            best[mine] = np.append(reached[by_height], -1)[least[np.searchsorted(steps.keys, starts[mine])]]
+    return best >= 0, _pairs_of(steps.keys[best[best >= 0]])
+
+
+def _labels(baskets: Baskets) -> NodeLabels:
+    assert isinstance(baskets.labels, NodeLabels)
+    return baskets.labels
+
+
+def _with_ancestors(read: Baskets, mined: Baskets, threads: int | None) -> Baskets:
+    """`mined` with the classes above its items as items too, but for those that hold them all."""
+    labels = _labels(mined)
+    tree = labels.placement.tree
+    shown = np.zeros(len(tree), np.bool_)
+    shown[labels.nodes] = True
+    shown_before = offsets_of(shown)
+    n_under = shown_before[tree.stops] - shown_before[:-1]
+    chosen = shown | (unspliced(tree) & (n_under > 0) & (n_under < len(labels)))
+    return mined if np.array_equal(chosen, shown) else lift(read, labels.placement, chosen, threads)
+
+
+def _keys_of(pairs: Ids) -> Counts:
+    keys: Counts = pairs.min(axis=1).astype(np.int64) << 32 | pairs.max(axis=1)
+    return keys
+
+
+def _pairs_of(keys: Counts) -> Ids:
+    return as_ids(np.stack([keys >> 32, keys & 0xFFFFFFFF], axis=1))
+
+
+def _all_steps(starts: Counts, parents: Ids, leaf_ranges: Ids) -> _Steps:
+    def moves_from(keys: Counts) -> tuple[Ids, Counts]:
+        pairs = _pairs_of(keys)
+        moves = np.concatenate([pairs, pairs[:, ::-1]])
+        parent, other = parents[moves[:, 0]], moves[:, 1]
+        apart = (leaf_ranges[parent, 1] <= leaf_ranges[other, 0]) | (
+            leaf_ranges[other, 1] <= leaf_ranges[parent, 0]
+        )
+        allowed = (parent >= 0) & apart
+        return moves[allowed], _keys_of(np.stack([parent, other], axis=1)[allowed])
+
+    keys = fresh = np.unique(starts)
+    while len(fresh := np.setdiff1d(moves_from(fresh)[1], keys)):
+        keys = np.sort(np.concatenate([keys, fresh]))
+    moves, targets = moves_from(keys)
+    return _Steps(keys, moves, np.searchsorted(keys, _keys_of(moves)), np.searchsorted(keys, targets))
+
+
+def _least_offer(steps: _Steps, is_open: Flags, offers: Counts, nothing: int) -> Counts:
+    """For each pair, the least of the offers of all the open steps that open steps lead to."""
+    sources, targets, offers = steps.sources[is_open], steps.targets[is_open], offers[is_open]
+    least = np.full(len(steps.keys), nothing)
+    while (better := offers < least[sources]).any():
+        np.minimum.at(least, sources[better], offers[better])
+        offers = least[targets]
+    return least
+
+
+def _signs(tests: ListedTests, log_threshold: float) -> Counts:
+    """1 for together, -1 for apart, 0 for not dependent."""
+    return np.where(tests.positive, 1, -1) * (tests.log_p <= log_threshold)
+
+
+def _signs_within(
+    baskets: Baskets, moves: Ids, parents: Ids, log_threshold: float, threads: int | None
+) -> Counts:
+    """The sign of each move's pair among baskets that hold equally many leaves of the moving item's parent."""
+    assert baskets.hierarchy is not None
+    rows, bins = baskets.rows, size_bins(baskets.hierarchy.leaf_counts)
+    classes, class_of_move = np.unique(parents[moves[:, 0]], return_inverse=True)
+    number_of = np.full(baskets.n_items, -1, np.int32)
+    number_of[classes] = np.arange(len(classes))
+    class_entries = np.flatnonzero((number_of >= 0)[rows.items])
+    entries = _split_by(number_of[rows.items[class_entries]], class_entries)
+    own_moves = _split_by(class_of_move, np.arange(len(moves)))
+    signs = np.zeros(len(moves), np.int64)
+
+    def test_class(number: int) -> None:
+        # Baskets with nothing of the parent cannot hold its child, so their stratum says nothing.
+        holders = np.searchsorted(rows.offsets, entries[number], side="right") - 1
+        pairs = moves[own_moves[number]]
+        inside = Baskets(_take(rows, holders), baskets.labels)
+        with progress.watched_by(progress.Watcher()):
+            lister = Lister(inside, pairs.ravel(), 1, codes=bins[entries[number]] - 1)
+            signs[own_moves[number]] = _signs(lister.test_pairs(pairs, log_threshold), log_threshold)
+
+    run_pieces(test_class, range(len(classes)), threads, "Tracing inherited pairs")
+    return signs
+
+
+def _split_by(numbers: Ids | Counts, values: Counts) -> list[Counts]:
+    return np.split(values[np.argsort(numbers, kind="stable")], np.cumsum(np.bincount(numbers))[:-1])
+
+
+def _take(rows: Rows, chosen: Counts) -> Rows:
+    starts = rows.offsets[chosen]
+    lengths = rows.offsets[chosen + 1] - starts
+    offsets = offsets_of(lengths)
+    entries = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    return make_rows(offsets, rows.items[entries], rows.weights[chosen])
