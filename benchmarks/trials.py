@@ -70,7 +70,7 @@ def command(
             _, process.returncode, usage = os.wait4(process.pid, 0)
             if process.returncode:
                 log.seek(0)
-                raise RuntimeError(log.read()[-300:])
+                raise RuntimeError(log.read().strip().rpartition("\n")[2])
         return _MAXRSS_UNIT * usage.ru_maxrss
 
     return Trial(run, lambda peak: answer(), lambda peak: peak)

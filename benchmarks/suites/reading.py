@@ -17,8 +17,8 @@ from benchmarks.trials import Answer, Trial
 MILLION = 1_000_000
 
 
-def order_lines(n_lines: int, items: int = 20_000) -> pl.DataFrame:
-    lines = pn.generate("quest", baskets=n_lines // 9, items=items, basket_size=10).head(n_lines)
+def order_lines(n_lines: int) -> pl.DataFrame:
+    lines = pn.generate("quest", baskets=n_lines // 9, items=20_000, basket_size=10).head(n_lines)
     return lines.select(
         basket=pl.format("INV{}", "basket"), item=pl.format("SKU{}", "item"), quantity=1 + pl.col("item") % 3
     )
@@ -26,6 +26,25 @@ def order_lines(n_lines: int, items: int = 20_000) -> pl.DataFrame:
 
 def item_lists(n_lines: int) -> pl.DataFrame:
     return order_lines(n_lines).group_by("basket", maintain_order=True).agg("item").select("item")
+
+
+def write_parquet(n_lines: int, path: Path) -> None:
+    order_lines(n_lines).write_parquet(path)
+
+
+def write_matrix(n_lines: int, path: Path) -> None:
+    from scipy import sparse
+
+    shape = (n_lines // 10, 20_000)
+    sparse.save_npz(
+        path, sparse.random_array(shape, density=10 / shape[1], format="csr", rng=0), compressed=False
+    )
+
+
+def load_matrix(path: Path) -> Any:
+    from scipy import sparse
+
+    return sparse.load_npz(path).astype(np.bool_)
 
 
 def write_lines(n_lines: int, path: Path) -> None:
@@ -67,12 +86,14 @@ class Layout(NamedTuple):
     options: dict[str, Any]
     usual_size: int = MILLION
     """In lines, cells or words."""
+    load: Callable[[Path], Any] = Path
+    """Makes what `read` is given, off the clock."""
 
 
 _KEYS = {"basket": "basket", "item": "item"}
 LAYOUTS = {
     "order lines in CSV": Layout("csv", lambda n, path: order_lines(n).write_csv(path), _KEYS),
-    "order lines in Parquet": Layout("parquet", lambda n, path: order_lines(n).write_parquet(path), _KEYS),
+    "order lines in Parquet": Layout("parquet", write_parquet, _KEYS),
     "order lines in JSON Lines": Layout("jsonl", lambda n, path: order_lines(n).write_ndjson(path), _KEYS),
     "order lines in a workbook": Layout(
         "xlsx", lambda n, path: order_lines(n).write_excel(path), _KEYS, 40_000
@@ -83,6 +104,16 @@ LAYOUTS = {
     "one-hot CSV": Layout("csv", write_onehot, {}, 5 * MILLION),
     "table": Layout("csv", write_table, {"layout": "table"}, 500_000),
     "text": Layout("csv", write_documents, {"text": "text"}),
+    "order lines in pandas": Layout(
+        "parquet", write_parquet, _KEYS, load=lambda path: pl.read_parquet(path).to_pandas()
+    ),
+    "Python lists": Layout(
+        "basket",
+        write_lines,
+        {},
+        load=lambda path: [line.split(",") for line in path.read_text().splitlines()],
+    ),
+    "SciPy matrix": Layout("npz", write_matrix, {}, load=load_matrix),
 }
 
 
@@ -91,8 +122,9 @@ def input_file(name: str, size: int) -> Path:
 
 
 def punnet_read(name: str, size: int) -> Trial:
+    layout = LAYOUTS[name]
     return Trial(
-        partial(pn.read, input_file(name, size), **LAYOUTS[name].options),
+        partial(pn.read, layout.load(input_file(name, size)), **layout.options),
         lambda baskets: Answer(baskets.n_baskets, (baskets.n_items, len(baskets.rows.items))),
     )
 
