@@ -31,7 +31,8 @@ def main() -> NoReturn:
 def run(arguments: Sequence[str]) -> int:
     """Carry out one command line, and return its exit status."""
     try:
-        program = typer.main.get_command(_application(arguments))
+        # Setting up a command takes time, so set up only the one asked for.
+        program = typer.main.get_command(application([n for n in arguments[:1] if n in command_names()]))
         with program.make_context("punnet", list(arguments) or ["--help"]) as context, watching():
             program.invoke(context)
     except typer.Exit as end:
@@ -55,14 +56,13 @@ def _refuse(message: str) -> int:
     return REFUSED
 
 
-def _application(arguments: Sequence[str]) -> typer.Typer:
-    application = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
-    application.callback()(_program)
-    names = command_names()
-    # Setting up a command takes time, so set up only the one asked for.
-    for name in arguments[:1] if arguments and arguments[0] in names else names:
-        application.command(name)(command_named(name))
-    return application
+def application(names: Sequence[str] = ()) -> typer.Typer:
+    """The program with these commands, or with all."""
+    program = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+    program.callback()(_program)
+    for name in names or command_names():
+        program.command(name)(command_named(name))
+    return program
 
 
 def _print_version(asked: bool) -> None:

@@ -1,15 +1,19 @@
-"""What the command line says on standard error: summaries, notes and errors."""
+"""What the command line says: summaries, notes and errors on standard error, and reports."""
 
 import ast
+import io
+import os
 import re
 import shlex
 import sys
 import textwrap
-from contextlib import suppress
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, BinaryIO
 
 from punnet.atomic import write_errors
 from punnet.cli.discovery import option_names
+from punnet.errors import PunnetError
 from punnet.writing.display.printable import printable
 
 if TYPE_CHECKING:
@@ -31,8 +35,23 @@ def say(message: str, style: str = "") -> None:
 
 def show(report: str) -> None:
     """Print a report that is the command's own output."""
-    with write_errors("standard output"):
-        print(*_lines(report), sep="\n", flush=True)
+    with standard_output() as file:
+        file.write("".join(f"{line}\n" for line in _lines(report)).encode())
+
+
+@contextmanager
+def standard_output() -> Iterator[BinaryIO]:
+    """Standard output for bytes: all of them get there, or an error says why not."""
+    if sys.stdout is None:
+        raise PunnetError("Standard output is closed. Leave it open, or name a file with -o.")
+    # Under PYTHONUNBUFFERED the stream is raw, and on a full disk would take part of a write in silence.
+    if isinstance(sys.stdout.buffer, io.RawIOBase):
+        with write_errors("standard output"), os.fdopen(sys.stdout.fileno(), "wb", closefd=False) as file:
+            yield file
+    else:
+        with write_errors("standard output"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
 
 
 def _lines(message: str) -> list[str]:

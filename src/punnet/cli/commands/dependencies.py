@@ -23,6 +23,9 @@ def command(
         str | None, option("Keep only positive (together) or negative (apart).", "NAME")
     ] = None,
     min_lift: MinLift = None,
+    min_customers: Annotated[
+        int | None, option("With --customer, the fewest customers behind a finding. Default: 5.", "N")
+    ] = None,
     of: Annotated[str | None, option("Test items (the default), or a table's whole columns.", "NAME")] = None,
     correction: Annotated[str | None, option("fwer (the default), or fdr for pairs only.", "NAME")] = None,
     method: Annotated[
@@ -41,6 +44,8 @@ def command(
         control=control,
         direction=direction,
         min_lift=min_lift,
+        min_customers=min_customers,
+        target=source.target,
         of=of,
         correction=correction,
         method=method,

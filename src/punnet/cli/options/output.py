@@ -1,15 +1,14 @@
 """Where a result goes, and in which format."""
 
 import os
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, BinaryIO
 
-from punnet.atomic import atomic_write, check_writable, is_stream, write_errors
-from punnet.cli.messages import say
+from punnet.atomic import atomic_write, check_writable, is_stream
+from punnet.cli.messages import say, standard_output
 from punnet.cli.options.groups import Group, option
 from punnet.errors import PunnetError
 from punnet.writing.formats import FORMATS, format_named, format_of
@@ -41,16 +40,14 @@ class Output(Group):
         if self.format is not None:
             return self.format.lower()
         if self.path is None:
-            return "table" if sys.stdout.isatty() else "csv"
+            return "table" if _is_terminal() else "csv"
         return "csv" if is_stream(self.path) and not self.path.suffix else format_of(self.path)
 
     def check(self, other_paths: Sequence[Path]) -> None:
         if self.path is not None:
             check_writable(self.path)
             refuse_overwriting(self.path, other_paths)
-        elif sys.stdout is None:
-            raise PunnetError("Standard output is closed. Name a file with -o.")
-        if format_named(self.format_name).binary and self.path is None and sys.stdout.isatty():
+        if format_named(self.format_name).binary and self.path is None and _is_terminal():
             raise PunnetError(f"{self.format_name} is not for a terminal. Name a file with -o.")
 
     def deliver(self, result: "Result") -> None:
@@ -70,7 +67,7 @@ class Output(Group):
         self._write(as_plain_data(frame, summary))
 
     def _write(self, findings: "Findings") -> None:
-        with self._opened() as file:
+        with standard_output() if self.path is None else atomic_write(self.path) as file:
             if self.format_name == "table":
                 self._show(findings, file)
             else:
@@ -82,17 +79,8 @@ class Output(Group):
     def _show(self, findings: "Findings", file: BinaryIO) -> None:
         from punnet.writing.display.terminal import print_table
 
-        print_table(findings, file, every_row="-o FILE.csv writes every row, --top N shows N")
-
-    @contextmanager
-    def _opened(self) -> Iterator[BinaryIO]:
-        if self.path is not None:
-            with atomic_write(self.path) as file:
-                yield file
-        else:
-            with write_errors("standard output"):
-                yield sys.stdout.buffer
-                sys.stdout.buffer.flush()
+        top = ", --top N shows N" if "top" in findings.parameters else ""
+        print_table(findings, file, every_row=f"-o FILE.csv writes every row{top}")
 
 
 def refuse_overwriting(output: Path, inputs: Sequence[Path]) -> None:
@@ -107,3 +95,8 @@ def refuse_overwriting(output: Path, inputs: Sequence[Path]) -> None:
                 raise PunnetError(
                     f"{output} is also an input, and would be overwritten. Write to another file."
                 )
+
+
+def _is_terminal() -> bool:
+    with standard_output() as file:
+        return file.isatty()

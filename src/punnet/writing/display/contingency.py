@@ -2,7 +2,7 @@
 
 from punnet.model.findings import Findings
 from punnet.writing.display import wording
-from punnet.writing.display.columns import extras, plain
+from punnet.writing.display.columns import basket_count, extras, plain
 from punnet.writing.display.page import Column, Line, Page, Row, Section
 
 _MOST_CELLS = 64
@@ -19,7 +19,7 @@ def contingency_page(findings: Findings) -> Page:
         )
     columns = [
         Column("combination", lambda row: wording.cell_name(row["present"], row["absent"]), numeric=False),
-        plain("observed", f"{wording.basket_noun(findings.parameters)}s"),
+        basket_count(findings, "observed"),
         plain("expected"),
         Column("as often", lambda row: wording.times(row["interest"])),
         plain("contribution"),
@@ -36,7 +36,6 @@ def contingency_page(findings: Findings) -> Page:
     sections.append(Section("Tests", tests, [Line(row) for row in tables["tests"].to_dicts()]))
     legend = [
         "Contribution is a combination's part of chi-squared.",
-        "No p here is corrected for other looks.",
     ]
     if "confidences" in tables:
         confidences = [

@@ -1,9 +1,11 @@
 """Fold findings that repeat each other under one, for people to read. The data keeps every row."""
 
+import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import permutations
+from typing import Any, TypeAlias
 
 import polars as pl
 
@@ -12,6 +14,12 @@ from punnet.writing.display.page import Row
 # Every pair of a clique is at least this share as strong, in log p, as its best. Without such a floor,
 # popular items that go weakly with everything would join every clique.
 _CLIQUE_STRENGTH = 0.4
+_TWIN_PHI = 0.7
+
+Node: TypeAlias = tuple[str | None, Any]
+"""An item with its group."""
+Twins: TypeAlias = Mapping[Node, Node]
+"""Each item that has twins, and the one that stands for them all."""
 
 
 @dataclass
@@ -24,64 +32,68 @@ class Fold:
     inside: list[Row] = field(default_factory=list)
     """The clique's other pairs."""
     alike: list[Row] = field(default_factory=list)
-    """Pairs that differ from the lead only in which member of a clique they name."""
+    """Pairs that say much the same as the lead."""
 
     @property
     def rows(self) -> list[Row]:
         return [self.lead, *self.inside, *self.alike]
 
 
-class Cliques:
-    """Folds lists of pairs, best first. Cliques of items that go together are remembered between lists."""
-
-    def __init__(self) -> None:
-        self._family: dict[Hashable, int] = {}
-
-    def fold(self, pairs: Sequence[Row], most: int) -> list[Fold]:
-        """The first `most` folds."""
-        links: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
-        for index, row in enumerate(pairs):
+def find_twins(together: Sequence[Row]) -> Twins:
+    """Items that hardly occur without each other, such as a first name and a surname."""
+    twins: dict[Node, Node] = {}
+    for row in together:
+        if "cells" in row and row["chi2"] >= _TWIN_PHI**2 * sum(row["cells"]):
             first, second = _nodes(row)
-            links[first][second] = links[second][first] = index
-        folds: dict[Hashable, Fold] = {}
-        taken: set[int] = set()
-        for index, row in enumerate(pairs):
-            if index in taken:
-                continue
-            if (key := self._families(row)) in folds:
-                folds[key].alike.append(row)
-            elif len(folds) < most:
-                members = _grown(_nodes(row), links, pairs, taken, _CLIQUE_STRENGTH * row["log_p"])
-                inside = sorted({links[a][b] for a in members for b in members if a != b} - {index})
-                taken.update(inside)
-                if len(members) > 2 and row["direction"] == "positive":
-                    self._family = dict.fromkeys(members, index) | self._family
-                key = self._families(row)
-                folds[index if key in folds else key] = Fold(
-                    row, [item for _, item in members], [pairs[i] for i in inside]
-                )
-            taken.add(index)
-        return list(folds.values())
-
-    def _families(self, row: Row) -> Hashable:
-        return frozenset(self._family.get(node, node) for node in _nodes(row))
+            eldest = twins.get(first) or twins.get(second) or first
+            twins.setdefault(first, eldest)
+            twins.setdefault(second, eldest)
+    return twins
 
 
-def _nodes(row: Row) -> list[Any]:
+def fold_pairs(pairs: Sequence[Row], most: int, twins: Twins, rows_an_item: float = math.inf) -> list[Fold]:
+    """The first `most` folds of pairs of one direction, which come best first.
+
+    A pair folds under a better one of its clique, or one that it equals but for a twin, or the last
+    of the `rows_an_item` that one of its items may lead.
+    """
+    links: dict[Node, dict[Node, int]] = defaultdict(dict)
+    for index, row in enumerate(pairs):
+        first, second = _nodes(row)
+        links[first][second] = links[second][first] = index
+    folds: dict[frozenset[Node], Fold] = {}
+    led_by: dict[Node, list[Fold]] = defaultdict(list)
+    for index, row in enumerate(pairs):
+        first, second = _nodes(row)
+        if second not in links[first]:
+            continue
+        ends = twins.get(first, first), twins.get(second, second)
+        crowded = (led_by[end][-1] for end in ends if len(led_by[end]) >= rows_an_item)
+        if fold := folds.get(frozenset(ends)) or next(crowded, None):
+            fold.alike.append(row)
+            del links[first][second], links[second][first]
+        elif len(folds) < most:
+            members = _clique([first, second], links, pairs, _CLIQUE_STRENGTH * row["log_p"])
+            inside = sorted({links[a].pop(b) for a, b in permutations(members, 2)} - {index})
+            fold = folds[frozenset(ends)] = Fold(
+                row, [item for _, item in members], [pairs[i] for i in inside]
+            )
+            for end in ends:
+                led_by[end].append(fold)
+    return list(folds.values())
+
+
+def _nodes(row: Row) -> list[Node]:
     return [(row.get("group"), item) for item in row["items"]]
 
 
-def _grown(
-    members: list[Any],
-    links: dict[Hashable, dict[Hashable, int]],
-    pairs: Sequence[Row],
-    taken: set[int],
-    floor: float,
-) -> list[Any]:
+def _clique(
+    members: list[Node], links: dict[Node, dict[Node, int]], pairs: Sequence[Row], floor: float
+) -> list[Node]:
     """Add items to a pair, always the one whose weakest link to the members is strongest."""
 
-    def strong(node: Hashable) -> dict[Hashable, int]:
-        return {other: i for other, i in links[node].items() if i not in taken and pairs[i]["log_p"] <= floor}
+    def strong(node: Node) -> dict[Node, int]:
+        return {other: index for other, index in links[node].items() if pairs[index]["log_p"] <= floor}
 
     weakest = strong(members[0])
     while True:

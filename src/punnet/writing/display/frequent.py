@@ -4,10 +4,10 @@ from itertools import islice
 
 from punnet.model.findings import Findings
 from punnet.writing.display import wording
-from punnet.writing.display.columns import extras, plain
+from punnet.writing.display.columns import basket_count, extras, plain
 from punnet.writing.display.folding import without_mirrors
 from punnet.writing.display.page import Column, Line, Page, Row, Section
-from punnet.writing.display.ranking import POOL, best_rows, order_in_words, rows_to_show
+from punnet.writing.display.ranking import POOL, best_rows, rows_to_show, title
 
 _SUPPORT = Column("support", lambda row: wording.percent(row["support"]))
 
@@ -16,9 +16,9 @@ def itemsets_page(findings: Findings) -> Page:
     rows = best_rows(findings, findings.frame, rows_to_show(findings))
     columns = [
         plain("items", numeric=False),
-        plain("count", f"{wording.basket_noun(findings.parameters)}s"),
+        basket_count(findings),
         _SUPPORT,
-        *extras(findings, ("items", "count", "support")),
+        *extras(findings, ("count", "support")),
     ]
     section = Section(_title(findings, "itemset"), columns, [Line(row) for row in rows])
     return Page([section], n_hidden=findings.frame.height - len(rows))
@@ -30,7 +30,7 @@ def rules_page(findings: Findings) -> Page:
     rows = [{**row, "both_ways": both} for row, both in islice(without_mirrors(pool), most)]
     columns = [
         Column("rule", lambda row: wording.rule_name(row, row["both_ways"]), numeric=False),
-        plain("count", f"{noun}s"),
+        basket_count(findings),
         Column("confidence", _confidence),
         Column("lift", lambda row: wording.number(row["lift"])),
         *extras(findings, ("count", "confidence", "lift")),
@@ -55,4 +55,4 @@ def _confidence(row: Row) -> str:
 def _title(findings: Findings, noun: str) -> str:
     if findings.frame.is_empty():
         return f"No {noun}s found."
-    return f"{wording.counted(findings.frame.height, noun)}, {order_in_words(findings, 'commonest')}"
+    return title(findings, "", findings.frame.height, noun)

@@ -49,8 +49,9 @@ def _section(section: Section) -> str:
 def _row(section: Section, tag: str, cells: Sequence[str], remarks: Sequence[str]) -> str:
     contents = [_escaped(cell) for cell in cells]
     contents[0] += "".join(f'<br><small style="{_QUIET}">{_escaped(remark)}</small>' for remark in remarks)
+    sides = ["right" if column.numeric else "left" for column in section.columns]
     drawn = (
-        f'<{tag} style="text-align: {"right" if column.numeric else "left"}; vertical-align: top">{content}</{tag}>'
-        for column, content in zip(section.columns, contents, strict=True)
+        f'<{tag} style="text-align: {side}; vertical-align: top">{content}</{tag}>'
+        for side, content in zip(sides, contents, strict=True)
     )
     return f"<tr>{''.join(drawn)}</tr>"

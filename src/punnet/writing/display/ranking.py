@@ -7,6 +7,7 @@ import polars as pl
 from punnet.model.findings import Findings
 from punnet.model.order import best_first
 from punnet.writing.display.page import Row
+from punnet.writing.display.wording import counted
 
 POOL = 3_000
 """Folding looks at this many of the best rows, so that its cost does not grow with the result."""
@@ -33,8 +34,11 @@ def in_reading_order(findings: Findings) -> Findings:
     return replace(findings, frame=best_first(findings.frame)) if _needs_sorting(findings) else findings
 
 
-def order_in_words(findings: Findings, best: str) -> str:
-    return f"by {sort}" if (sort := findings.parameters.get("sort")) else f"{best} first"
+def title(findings: Findings, name: str, count: int, noun: str) -> str:
+    """Together: 37 pairs, surest first."""
+    best = "commonest" if findings.kind in _KEPT_IN_SEARCH_ORDER else "surest"
+    order = f"by {sort}" if (sort := findings.parameters.get("sort")) else f"{best} first"
+    return f"{name and f'{name}: '}{counted(count, noun)}" + (f", {order}" if count > 1 else "")
 
 
 def _needs_sorting(findings: Findings) -> bool:

@@ -75,15 +75,32 @@ def times(lift: float | None) -> str:
 
 
 def against_expected(count: int, expected: float, noun: str = "basket") -> str:
-    """49 baskets, where 13 would be expected: 3.8 times as often."""
+    """49 baskets, where 13 would be expected (3.8 times as often)."""
     seen = f"{counted(count, noun)}, where {number(expected)} would be expected"
-    return f"{seen}: {number(count / expected)} times as often" if count and expected else seen
+    return f"{seen} ({number(count / expected)} times as often)" if count and expected else seen
+
+
+def pair_name(row: Row) -> str:
+    """Only two items of one class are called substitutes."""
+    if row["direction"] == "positive":
+        return joined(row["items"])
+    return joined(row["items"], " vs ") + (" (substitutes)" if row.get("same_class") else "")
+
+
+def clique(members: Sequence[Any], direction: str) -> str:
+    """What to add under a pair, the first two `members`, when all of them depend on each other."""
+    relation = "go together" if direction == "positive" else "keep apart"
+    return f"also {listed(members[2:], most=4)}: all {len(members)} {relation}"
+
+
+def some_pairs(count: int, adjective: str, example: Row) -> str:
+    return f"{counted(count, f'{adjective} pair')}{', such as' if count > 1 else ':'} {pair_name(example)}"
 
 
 def major_cell(row: Row, noun: str = "basket") -> str:
     """The combination that stands out most in a dependent set."""
     cell = cell_name(row["major_present"], row.get("major_absent", []))
-    return f"{cell} in {against_expected(row['major_count'], row['major_expected'], noun)}"
+    return f"{cell}: {against_expected(row['major_count'], row['major_expected'], noun)}"
 
 
 def p_value(log_p: float | None) -> str:
@@ -123,9 +140,9 @@ def rule_name(row: Row, both_ways: bool = False) -> str:
 
 
 def rule_in_words(row: Row, noun: str = "basket") -> str:
-    """Of the 17 baskets with rice and sugar, 12 (70.6%) have milk: 2.8 times the rate in all baskets."""
+    """of the 17 baskets with rice and sugar, 12 (70.6%) have milk: 2.8 times the rate in all baskets."""
     return (
-        f"Of the {counted(row['antecedent_count'], noun)} with {listed(row['antecedent'])}, "
+        f"of the {counted(row['antecedent_count'], noun)} with {listed(row['antecedent'])}, "
         f"{row['count']:,} ({percent(row['confidence'])}) also have {listed(row['consequent'])}: "
         f"{number(row['lift'])} times the rate in all {noun}s."
     )
