@@ -1,0 +1,120 @@
+"""The depth-first search itself, which stops and resumes wherever it must."""
+
+from punnet.kernels.compile import inner, kernel
+from punnet.kernels.itemsets.gathering import choose_form, count_entries, fill_bitmaps, fill_lists, gather
+from punnet.kernels.itemsets.levels import (
+    absorb,
+    drop_overlapping,
+    intersect,
+    is_wanted,
+    look_ahead,
+    require,
+    sort_candidates,
+)
+from punnet.kernels.itemsets.packing import MOST_COLUMNS, repack, room_to_pack
+from punnet.kernels.itemsets.records import ALL, MAXIMAL, Record, Records, Stack, Traits
+from punnet.kernels.itemsets.trail import report
+from punnet.kernels.itemsets.vectors import BLOCK
+from punnet.model.rows import Counts, Rows
+
+DONE, PAUSED, NEEDS_ROOM = range(3)
+
+_WORK_A_CALL = 1 << 26
+_SETS_A_CALL = 1 << 18
+# A level is repacked once the search below it has cost as much as that will: never a loss of more than half.
+_REPACK_WORK_A_WORD = 600
+_NEVER = 1 << 62
+
+
+@inner
+def _lacks_room(search: Record, n_words: int, n_columns: int, words: Counts, columns: Records) -> bool:
+    search.words_wanted, search.columns_wanted = n_words, n_columns
+    return n_words > len(words) or n_columns > len(columns)
+
+
+@inner
+def _plan_branches(search: Record, level: Record) -> None:
+    """Say which of a new level's candidates to add in turn. Commonest first, so that branches grow."""
+    n_candidates = level.end - level.candidates if level.size < search.max_size else 0
+    level.next, level.last = level.end - 1, level.end - n_candidates
+    if search.depth == 0:
+        level.next = level.end - 1 - n_candidates * search.part // search.n_parts
+        level.last = level.end - n_candidates * (search.part + 1) // search.n_parts
+    may_narrow = level.width > 2 * BLOCK and level.end - level.witnesses <= MOST_COLUMNS
+    level.repack_at = search.work + _REPACK_WORK_A_WORD * level.width if may_narrow else _NEVER
+
+
+@kernel
+def descend(searches: Records, rows: Rows, root_words: Counts, traits: Traits, stack: Stack) -> int:
+    """Go on with `searches[0]` until level 0 has no candidate left, or until there is reason to stop.
+
+    Level 0 is the empty set. Its bitmaps or lists, which all threads share, are in `root_words`.
+    """
+    search = searches[0]
+    levels, columns, words, path, tally, trail = stack
+    work_limit, step_limit = search.work + _WORK_A_CALL, len(trail) - len(path)
+    while search.work < work_limit and search.n_steps < step_limit and search.n_sets < _SETS_A_CALL:
+        parent, level = levels[search.depth], levels[search.depth + 1]
+        if parent.next < parent.last:
+            if search.depth == 0:
+                return DONE
+            search.depth -= 1
+            continue
+        if search.work > parent.repack_at:
+            if _lacks_room(search, parent.top + room_to_pack(parent.width), parent.end, words, columns):
+                return NEEDS_ROOM
+            repack(search, parent, columns, words)
+            parent.repack_at = _NEVER
+
+        # The new level is the parent's set and one candidate. Until `parent.next` moves, it can be begun again.
+        chosen, source = columns[parent.next], words if search.depth else root_words
+        level.count, level.size, level.length, level.met = (
+            chosen.count,
+            parent.size,
+            parent.length,
+            parent.met,
+        )
+        level.witnesses = level.candidates = level.end = parent.end
+        level.bottom, level.width = parent.top, 0
+        search.n_told = min(search.n_told, level.length)
+        search.work += 64
+        require(level, chosen.item, path, traits.needs)
+        listed, alive = source[:0], True
+        if search.kind != ALL or level.size < search.max_size:
+            n_columns = parent.end - parent.witnesses
+            if parent.width:
+                n_words = (n_columns + 2) * parent.width
+            else:
+                listed = source[chosen.at : chosen.at + chosen.n_rows]
+                n_entries = count_entries(rows, listed)
+                n_words, n_columns = 2 * n_entries + 1, len(tally)
+            if _lacks_room(search, parent.top + n_words, parent.end + n_columns + 1, words, columns):
+                return NEEDS_ROOM
+            if parent.width:
+                alive = intersect(search, parent, level, columns, source, words)
+            else:
+                gather(search, level, chosen.item, rows, listed, n_words // 2, stack)
+        if alive and search.nested:
+            drop_overlapping(level, columns, path, traits.spans)
+        alive = alive and absorb(search, level, columns, path, traits)
+
+        if alive and level.end > level.candidates:
+            sort_candidates(level, columns)
+            if not parent.width and (search.kind != ALL or level.size + 1 < search.max_size):
+                n_words = choose_form(search, level, columns, len(listed))
+                if _lacks_room(search, level.top + n_words + 2 * level.width, level.end, words, columns):
+                    return NEEDS_ROOM
+                if level.width:
+                    fill_bitmaps(search, level, listed, rows.weights, columns, words, tally)
+                else:
+                    fill_lists(level, listed, columns, words, tally)
+            if search.kind == MAXIMAL and level.width:
+                look_ahead(search, level, columns, words, path, traits)
+        parent.next -= 1
+        if alive:
+            if (search.depth or search.part == 0) and is_wanted(search, level, columns):
+                report(search, level, path, trail)
+            if level.end > level.candidates:
+                _plan_branches(search, level)
+                search.depth += 1
+    return PAUSED

@@ -1,0 +1,140 @@
+"""Steps on levels whose columns list their rows, which is how sparse data starts.
+
+The rows of one column are read once and their items counted. The new level then gets bitmaps only as wide as
+those rows, or lists again if bitmaps would be nearly empty.
+"""
+
+from punnet.kernels.bits import lowest_bit
+from punnet.kernels.compile import inner
+from punnet.kernels.itemsets.packing import padded
+from punnet.kernels.itemsets.records import ALL, Record, Records, Stack
+from punnet.kernels.itemsets.vectors import BLOCK, prefetch
+from punnet.model.rows import Counts, Rows
+
+# An entry that was read is kept as one word: its item below, and above that its row's place in the list.
+_ITEM = 0x7FFFFFFF
+_ROWS_AHEAD = 8
+
+
+@inner
+def count_entries(rows: Rows, listed: Counts) -> int:
+    n_entries = 0
+    for row in listed:
+        n_entries += rows.offsets[row + 1] - rows.offsets[row]
+    return n_entries
+
+
+@inner
+def gather(
+    search: Record, level: Record, item: int, rows: Rows, listed: Counts, room: int, stack: Stack
+) -> None:
+    """Give `level` the columns that are frequent in the `listed` rows, which hold `room` entries in all.
+
+    Items ranked before `item` are candidates. The entries stay in words [level.bottom, level.top).
+    """
+    tally, columns = stack.tally, stack.columns
+    entries, touched = stack.words[level.bottom :], stack.words[level.bottom + room :]
+    limit = item if search.kind == ALL else len(tally)
+    n_entries = n_touched = 0
+    for place in range(len(listed)):
+        prefetch(rows.items, rows.offsets[listed[min(place + _ROWS_AHEAD, len(listed) - 1)]])
+        row = listed[place]
+        weight = rows.weights[row] if search.n_weights else 1
+        for entry in rows.items[rows.offsets[row] : rows.offsets[row + 1]]:
+            other = entry & _ITEM
+            if other >= limit:
+                break
+            entries[n_entries] = place << 32 | other
+            n_entries += 1
+            touched[n_touched] = other
+            n_touched += tally[other] == 0
+            tally[other] += weight
+    level.top = level.bottom + n_entries
+    search.work += 4 * n_entries + 32 * len(listed)
+    for held in stack.path[: level.length]:
+        tally[max(held, ~held)] = 0
+    end = level.witnesses
+    for wants_candidates in range(search.kind == ALL, 2):
+        level.candidates = end
+        for other in touched[:n_touched]:
+            if (other < item) == wants_candidates:
+                columns[end].item, columns[end].count = other, tally[other]
+                end += tally[other] >= search.least
+                tally[other] = 0
+    level.end = end
+
+
+@inner
+def choose_form(search: Record, level: Record, columns: Records, n_rows: int) -> int:
+    """Set the width of the level's bitmaps, or 0 where lists will be quicker. Returns the words needed."""
+    width = padded((n_rows >> 6) + max(1, search.n_weights))
+    n_columns, n_candidates = level.end - level.witnesses, level.end - level.candidates
+    in_bitmaps, in_lists = (n_columns + 1) * width, 0
+    for j in range(level.candidates, level.end):
+        in_lists += min(columns[j].count, n_rows)
+    n_entries = level.top - level.bottom
+    # Rough cycles for the next level: intersect every two columns, or read the rows of each candidate.
+    intersecting = in_bitmaps + n_candidates * (n_columns - n_candidates / 2) * (8 + 1.5 * width / BLOCK)
+    reading = in_lists * (48 + 8 * n_entries / n_rows)
+    if reading < intersecting or in_bitmaps > 8 * (n_entries + in_lists) + 4096:
+        level.width = 0
+        return in_lists
+    level.width = width
+    return n_rows + BLOCK + in_bitmaps
+
+
+@inner
+def fill_lists(level: Record, listed: Counts, columns: Records, words: Counts, tally: Counts) -> None:
+    """List the rows of each candidate, from the entries that `gather` left."""
+    entries = words[level.bottom : level.top]
+    for j in range(level.candidates, level.end):
+        columns[j].at = tally[columns[j].item] = level.top
+        level.top += min(columns[j].count, len(listed))
+    for entry in entries:
+        cursor = tally[entry & _ITEM]
+        if cursor:
+            words[cursor] = listed[entry >> 32]
+            tally[entry & _ITEM] = cursor + 1
+    for j in range(level.candidates, level.end):
+        columns[j].n_rows = tally[columns[j].item] - columns[j].at
+        tally[columns[j].item] = 0
+
+
+@inner
+def fill_bitmaps(
+    search: Record,
+    level: Record,
+    listed: Counts,
+    weights: Counts,
+    columns: Records,
+    words: Counts,
+    tally: Counts,
+) -> None:
+    """Make each column's bitmap, from the entries that `gather` left. Weights are ascending powers of two."""
+    entries, positions = words[level.bottom : level.top], words[level.top :]
+    level.bottom = level.shifts = padded(level.top + len(listed))
+    bitmaps, n_words = words[level.bottom :], (level.end - level.witnesses + 1) * level.width
+    level.top = level.bottom + n_words
+    search.work += n_words
+    for i in range(n_words):
+        bitmaps[i] = 0
+    position, weight = 0, 1
+    for place in range(len(listed)):
+        if search.n_weights and weights[listed[place]] != weight:
+            position, weight = (position + 63) & -64, weights[listed[place]]
+        positions[place] = position
+        position += 1
+    for j in range(level.witnesses, level.end):
+        tally[columns[j].item] = (j - level.witnesses + 1) * level.width
+        columns[j].at = level.bottom + tally[columns[j].item]
+    # Items without a column scribble on the shifts, which are written last. That spares a branch an entry.
+    for entry in entries:
+        position = positions[entry >> 32 & _ITEM]
+        bitmaps[tally[entry & _ITEM] + (position >> 6)] |= 1 << (position & 63)
+    for j in range(level.witnesses, level.end):
+        tally[columns[j].item] = 0
+    for i in range(level.width):
+        bitmaps[i] = 0
+    if search.n_weights:
+        for place in range(len(listed)):
+            bitmaps[positions[place] >> 6] = lowest_bit(weights[listed[place]])

@@ -1,0 +1,73 @@
+"""The search's two innermost operations, in vector instructions.
+
+Most bitmaps are a few words wide. On those, a loop that LLVM vectorises by itself spends more on checking for
+overlap and on its remainder than on the work.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from punnet.model.rows import Counts, Ids
+
+BLOCK = 8
+"""Every bitmap's width is a multiple of this many words."""
+
+_WORD = ir.IntType(64)
+_VECTOR = ir.VectorType(_WORD, BLOCK)
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _and_count(
+    typing_context: Any, source: Any, a: Any, b: Any, words: Any, to: Any, shifts: Any, width: Any
+) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        source, a, b, words, to, shifts, width = arguments
+        source, words = (
+            context.make_array(signature.args[0])(context, builder, array).data for array in (source, words)
+        )
+        total = cgutils.alloca_once_value(builder, _VECTOR([0] * BLOCK))
+        with cgutils.for_range_slice(builder, _WORD(0), width, _WORD(BLOCK)) as (word, _):
+
+            def block(array: Any, start: Any) -> Any:
+                return builder.bitcast(builder.gep(array, [builder.add(start, word)]), _VECTOR.as_pointer())
+
+            both = builder.and_(*(builder.load(block(source, start), align=8) for start in (a, b)))
+            builder.store(both, block(words, to), align=8)
+            n_rows = _call(builder, f"llvm.ctpop.v{BLOCK}i64", _VECTOR, both)
+            n_baskets = builder.shl(n_rows, builder.load(block(words, shifts), align=8))
+            builder.store(builder.add(builder.load(total), n_baskets), total)
+        return _call(builder, f"llvm.vector.reduce.add.v{BLOCK}i64", _WORD, builder.load(total))
+
+    index = types.int64
+    return index(source, index, index, words, index, index, index), generate
+
+
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        for_reading, keep_close, as_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_close, as_data)
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate
+
+
+and_count = cast(Callable[[Counts, int, int, Counts, int, int, int], int], intrinsic(_and_count))
+"""`and_count(source, a, b, words, to, shifts, width)` intersects two bitmaps and counts the baskets left:
+
+for i in range(width):
+    words[to + i] = source[a + i] & source[b + i]
+    count += popcount(words[to + i]) << words[shifts + i]
+"""
+prefetch = cast(Callable[[Ids, int], None], intrinsic(_prefetch))
+"""Start to bring `array[index]` into the cache."""

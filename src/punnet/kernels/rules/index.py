@@ -1,0 +1,81 @@
+"""A table of itemsets in which any subset of a set is found in constant time.
+
+A set's key is the sum of its items' random keys, so a subset's key is one subtraction away. The table holds
+every subset of every set and no two sets with one key. A matching key is therefore proof, not likelihood.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from punnet.kernels.compile import inner, kernel
+from punnet.model.rows import Counts, Ids
+
+MOST_ITEMS = 30
+"""No set is longer: its subsets would outnumber what the table can number."""
+
+
+class Index(NamedTuple):
+    offsets: Counts
+    items: Ids
+    counts: Counts
+    item_keys: Counts
+    keys: Counts
+    slots: Ids
+    """Set numbers by key, or -1. Its length is a power of two, and at least half of it is free."""
+
+
+@inner
+def _slot_of(keys: Counts, slots: Ids, key: int) -> int:
+    slot = key & (len(slots) - 1)
+    while slots[slot] >= 0 and keys[slots[slot]] != key:
+        slot = (slot + 1) & (len(slots) - 1)
+    return slot
+
+
+@inner
+def find(keys: Counts, slots: Ids, key: int) -> int:
+    """The number of the set with this key, or -1."""
+    return slots[_slot_of(keys, slots, key)]  # type: ignore[no-any-return]
+
+
+@kernel
+def file_sets(index: Index, start: int, stop: int) -> bool:
+    """Put sets [start, stop) in the table. False if one has another's key."""
+    for number in range(start, stop):
+        key = 0
+        for item in index.items[index.offsets[number] : index.offsets[number + 1]]:
+            key += index.item_keys[item]
+        slot = _slot_of(index.keys, index.slots, key)
+        if index.slots[slot] >= 0:
+            return False
+        index.keys[number], index.slots[slot] = key, number
+    return True
+
+
+@kernel
+def note_supersets(index: Index, start: int, stop: int, best_superset: Counts) -> bool:
+    """Raise `best_superset` of each set that is one item short of one of [start, stop) to that one's count.
+
+    False if such a set is missing or has the lower count, as no true result's would.
+    """
+    for number in range(start, stop):
+        items = index.items[index.offsets[number] : index.offsets[number + 1]]
+        for item in items if len(items) > 1 else items[:0]:
+            subset = find(index.keys, index.slots, index.keys[number] - index.item_keys[item])
+            if subset < 0 or index.counts[subset] < index.counts[number]:
+                return False
+            best_superset[subset] = max(best_superset[subset], index.counts[number])
+    return True
+
+
+@kernel
+def copy_sets(
+    offsets: Counts, values: NDArray[Any], chosen: Ids, starts: Counts, copies: NDArray[Any]
+) -> None:
+    """Copy the values of set `chosen[i]` to `copies[starts[i] : starts[i + 1]]`."""
+    for i in range(len(chosen)):
+        shift = offsets[chosen[i]] - starts[i]
+        for entry in range(starts[i], starts[i + 1]):
+            copies[np.uintp(entry)] = values[np.uintp(entry + shift)]

@@ -1,0 +1,61 @@
+"""Which rules are essential or productive. Each kernel sets `kept[i]` for `rules[i]`."""
+
+from punnet.kernels.bits import lowest_bit, popcount
+from punnet.kernels.compile import inner, kernel
+from punnet.kernels.rules.index import Index, find
+from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, MOVED, WHOLE, Terms, is_confident
+from punnet.model.rows import Counts, Flags, Ids
+
+
+@kernel
+def mark_essential(index: Index, terms: Terms, best_superset: Counts, rules: Ids, kept: Flags) -> None:
+    """A rule that is covered at all is covered by one with one more item in its consequent.
+
+    That item comes either from outside the rule or from its antecedent.
+    """
+    for i in range(len(rules)):
+        whole, antecedent = rules[i, WHOLE], rules[i, ANTECEDENT]
+        kept[i] = True
+        if popcount(rules[i, MOVED]) == terms.max_consequent_size:
+            continue
+        wider = best_superset[whole]
+        if wider and is_confident(wider, index.counts[antecedent], terms.min_confidence):
+            kept[i] = False
+            continue
+        items = index.items[index.offsets[antecedent] : index.offsets[antecedent + 1]]
+        for item in items if len(items) > 1 else items[:0]:
+            shorter = find(index.keys, index.slots, index.keys[antecedent] - index.item_keys[item])
+            if is_confident(index.counts[whole], index.counts[shorter], terms.min_confidence):
+                kept[i] = False
+                break
+
+
+@inner
+def is_above(a: int, b: int, c: int, d: int) -> bool:
+    """Whether a / b > c / d, exactly. Where the quotients round alike, products differ by less than they wrap."""
+    return a / b > c / d or (a / b == c / d and a * d - c * b > 0)
+
+
+@kernel
+def mark_productive(index: Index, n_baskets: int, rules: Ids, kept: Flags) -> None:
+    """Try the antecedents one item shorter first: nearly every rule that fails, fails against one of those."""
+    keys, slots, counts = index.keys, index.slots, index.counts
+    for i in range(len(rules)):
+        whole, antecedent = rules[i, WHOLE], rules[i, ANTECEDENT]
+        items = index.items[index.offsets[antecedent] : index.offsets[antecedent + 1]]
+        productive = is_above(counts[whole], counts[antecedent], counts[rules[i, CONSEQUENT]], n_baskets)
+        step, gone, gone_key = -len(items), 0, 0
+        while productive and len(items) > 1 and step < (1 << len(items)) - 1:
+            if step < 0:
+                key, is_new = index.item_keys[items[step]], True
+            else:  # A Gray code goes through the items to leave out, changing one at a time.
+                position = lowest_bit(step + 1)
+                gone ^= 1 << position
+                gone_key += index.item_keys[items[position]] * (1 if gone >> position & 1 else -1)
+                key, is_new = gone_key, 1 < popcount(gone) < len(items)
+            if is_new:
+                both = counts[find(keys, slots, keys[whole] - key)]
+                simpler = counts[find(keys, slots, keys[antecedent] - key)]
+                productive = is_above(counts[whole], counts[antecedent], both, simpler)
+            step += 1
+        kept[i] = productive

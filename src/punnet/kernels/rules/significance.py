@@ -1,0 +1,35 @@
+"""Which rules are significant."""
+
+from punnet.kernels.compile import inner, kernel
+from punnet.kernels.dependence.exact import log_upper_tail
+from punnet.kernels.rules.index import Index, find
+from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE
+from punnet.kernels.rules.pruning import is_above
+from punnet.model.rows import Flags, Floats, Ids
+
+
+@inner
+def _passes(both: int, a_count: int, b_count: int, n: int, log_threshold: float) -> bool:
+    return is_above(both, a_count, b_count, n) and log_upper_tail(both, a_count, b_count, n) <= log_threshold
+
+
+@kernel
+def mark_significant(index: Index, n_baskets: int, log_thresholds: Floats, rules: Ids, kept: Flags) -> None:
+    """Test each item of the antecedent against the consequent, among the baskets that hold the other items.
+
+    Then test the whole antecedent. `log_thresholds` goes by the number of items in the rule.
+    """
+    keys, slots, counts = index.keys, index.slots, index.counts
+    for i in range(len(rules)):
+        whole, antecedent = rules[i, WHOLE], rules[i, ANTECEDENT]
+        items = index.items[index.offsets[antecedent] : index.offsets[antecedent + 1]]
+        log_threshold, significant = log_thresholds[len(items) + 1], True
+        for item in items if len(items) > 1 else items[:0]:
+            both = counts[find(keys, slots, keys[whole] - index.item_keys[item])]
+            others = counts[find(keys, slots, keys[antecedent] - index.item_keys[item])]
+            significant = significant and _passes(
+                counts[whole], counts[antecedent], both, others, log_threshold
+            )
+        kept[i] = significant and _passes(
+            counts[whole], counts[antecedent], counts[rules[i, CONSEQUENT]], n_baskets, log_threshold
+        )

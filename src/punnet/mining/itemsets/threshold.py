@@ -1,0 +1,151 @@
+"""Run a search at the threshold given, or find the threshold that yields the best supported rows."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from punnet.mining.itemsets.search import TooMany
+from punnet.model.order import best_first, ordered_and_cut
+from punnet.model.query import Query
+from punnet.model.rows import Counts
+
+FIRST_LOOK = 1000
+_FIRST_LOOK_LIMIT = 1 << 22
+_FIRST_LIMIT = 1 << 16
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    """A search for itemsets or rules that can be run again and again."""
+
+    run: Callable[[int, int | None, int], pl.DataFrame]
+    """`run(least count, a further limit on size, limit on rows)` gives the rows or raises `TooMany`."""
+    noun: str
+    item_counts: Counts
+    nests: bool
+    """Whether a lower threshold only ever adds rows. Maximal sets and essential rules do not nest."""
+
+
+class Answer(NamedTuple):
+    frame: pl.DataFrame
+    least: int
+    """The threshold of the search that gave it."""
+    complete_from: int | None
+    """No row of this count or more was cut."""
+    notes: tuple[str, ...]
+
+    def parameters(self) -> dict[str, int | None]:
+        return {"least_count": self.least, "complete_from": self.complete_from}
+
+    def summary(self, search: Search, query: Query, n_baskets: int, *conditions: str) -> tuple[str, ...]:
+        """What was found, under which conditions, and what was left out."""
+        n_rows, least = self.frame.height, query.least_count(n_baskets)
+        if least is None:
+            least = self.least
+            if search.nests and n_rows:
+                least = int(self.frame["count"].to_numpy().min())
+        noun = search.noun.removesuffix("s") if n_rows == 1 else search.noun
+        support = f"in at least {least:,} basket{'s' * (least != 1)}"
+        if 0 < least <= n_baskets:
+            support += f" ({100 * least / n_baskets:.3g}%)"
+        sentences = [", ".join([f"Found {n_rows:,} {noun} {support}", *conditions]) + ".", *self.notes]
+        if n_baskets and least > (commonest := int(search.item_counts.max(initial=0))):
+            sentences.append(f"The commonest item is in only {commonest:,}: lower `min_support`.")
+        return tuple(sentences)
+
+
+def wants_best_supported(query: Query) -> bool:
+    return query.top is not None and query.sort in (None, "count", "support")
+
+
+def answer(search: Search, query: Query, least: int | None) -> Answer:
+    """The rows for a query, sorted and cut. `least` is its threshold as a count. Raises `TooMany`."""
+    if least is None and not wants_best_supported(query):
+        return _first_look(search, query)
+    if least is None or (search.nests and wants_best_supported(query)):
+        frame, least, whole = _best_supported(search, query.top or 0, least or 1, query.max_results)
+        if not whole:
+            raise TooMany
+    else:
+        frame = search.run(least, None, query.max_results)
+    best, notes = ordered_and_cut(frame, query.sort, query.top)
+    by_count = best.height == frame.height or wants_best_supported(query)
+    return Answer(best, least, _complete_from(frame, best.height, least) if by_count else None, notes)
+
+
+def _first_look(search: Search, query: Query) -> Answer:
+    top = min(max(FIRST_LOOK, query.top or 0), query.max_results)
+    frame, least, whole = _best_supported(search, top, 1, min(query.max_results, _FIRST_LOOK_LIMIT))
+    pool, notes = ordered_and_cut(frame, None, top)
+    advice = "Give `min_support` or `min_count` for a full search."
+    if not whole:
+        extent = f"the {search.noun} in at least {least:,} baskets, as rarer ones are too many to try"
+    elif frame.height < top:
+        extent = f"all the {search.noun}, as there are fewer than {top:,}"
+    else:
+        extent = f"the {top:,} best supported {search.noun}"
+    best, cut = ordered_and_cut(pool, query.sort, query.top) if query.sort else (best_first(pool), ())
+    complete_from = _complete_from(frame, pool.height, least) if best.height == pool.height else None
+    return Answer(best, least, complete_from, (f"A first look: {extent}. {advice}", *notes, *cut))
+
+
+def _complete_from(frame: pl.DataFrame, n_kept: int, least: int) -> int:
+    """The least count of which no row is lost when only the `n_kept` best supported are kept."""
+    if frame.height <= n_kept:
+        return least
+    return int(frame["count"].top_k(n_kept + 1).to_numpy().min()) + 1
+
+
+def _best_supported(search: Search, top: int, floor: int, most: int) -> tuple[pl.DataFrame, int, bool]:
+    """Rows among which are the best `top`, and their threshold, which is at least `floor`.
+
+    If that would take a search of over `most` rows, the last value is False and the rows are too few.
+    A search that passes its limit stops early, so halving and bisecting cost little.
+    """
+    counts = np.sort(search.item_counts)[::-1]
+    limit = min(max(_FIRST_LIMIT, 16 * top), most)
+    too_high, too_low = max(floor, int(counts.max(initial=0))) + 1, 0
+    above = search.run(too_high, None, limit)
+    # The pairs of the commonest sqrt(2 top) items would be enough, if they all went together.
+    least = max(floor, int(counts[: isqrt(2 * top)].min(initial=too_high - 1)))
+    while True:
+        try:
+            found = search.run(least, None, limit)
+        except TooMany:
+            too_low = least
+        else:
+            if found.height >= top or least == floor:
+                return found, least, True
+            too_high, above = least, found
+        if too_high - too_low == 1 and too_low:
+            if (
+                search.nests
+                and (tied := _smallest_tied(search, too_low, top - above.height, limit)) is not None
+            ):
+                return pl.concat([above, tied]), too_low, True
+            if limit == most:
+                return above, too_high, False
+            limit, least, too_low = min(8 * limit, most), too_low, 0
+        else:
+            least = (too_high + too_low) // 2 if too_low else max(floor, too_high // 2)
+
+
+def _smallest_tied(search: Search, tie: int, n_wanted: int, limit: int) -> pl.DataFrame | None:
+    """Where too many rows have the count `tie`, those of the smallest sizes: more than `n_wanted` of them."""
+    with suppress(TooMany):
+        for size in count(1):
+            tied = search.run(tie, size, limit).filter(pl.col("count") == tie)
+            if tied.height > n_wanted:
+                return tied
+    return None
+
+
+def smallest(*limits: int | None) -> int | None:
+    """The tightest of some limits, where None is no limit."""
+    return min((limit for limit in limits if limit is not None), default=None)

@@ -1,0 +1,102 @@
+"""Rules from frequent itemsets and their counts. Nothing here sees a basket."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from punnet.errors import PunnetError
+from punnet.kernels.rules.index import MOST_ITEMS, Index, file_sets, note_supersets
+from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms, propose
+from punnet.kernels.rules.pruning import mark_essential, mark_productive
+from punnet.kernels.rules.significance import mark_significant
+from punnet.mining.itemsets.search import Quota, Sets
+from punnet.mining.ranked import cut_by_work
+from punnet.model.rows import Counts, Flags, Floats, Ids
+from punnet.workers import checkpoint, run_pieces
+
+ALPHA = 0.05
+_SETS_A_CALL = 1 << 18
+_ENTRIES_A_PIECE = 1 << 15
+_RULES_A_CALL = 1 << 15
+
+Marker = Callable[[Ids, Flags], None]
+
+
+def make_index(sets: Sets, n_items: int) -> Index:
+    """A table of `sets`, whose items are ids. They must include every subset of each."""
+    n_sets = len(sets.counts)
+    # Two of 50 million sets share a key once in 15,000 tries. Two that always do are the same set.
+    for seed in range(4):
+        item_keys = np.random.PCG64(seed).random_raw(n_items).view(np.int64)
+        slots = np.full(2 << n_sets.bit_length(), -1, np.int32)
+        index = Index(*sets, item_keys, np.empty(n_sets, np.int64), slots)
+        if all(file_sets(index, *block) for block in _blocks(n_sets)):
+            return index
+    raise PunnetError("These itemsets hold one set twice, so they cannot be the result of one search.")
+
+
+def best_supersets(index: Index) -> Counts:
+    """For each set, the highest count of a set with one more item, or 0. It also checks the sets."""
+    best = np.zeros(len(index.counts), np.int64)
+    if not all(note_supersets(index, *block, best) for block in _blocks(len(best))):
+        raise PunnetError("These itemsets lack the true count of a subset of one of them. Mine them again.")
+    return best
+
+
+def _blocks(n_sets: int) -> list[tuple[int, int]]:
+    return [(start, min(start + _SETS_A_CALL, n_sets)) for start in range(0, n_sets, _SETS_A_CALL)]
+
+
+def derive(index: Index, terms: Terms, keep: str, n_varying: int, limit: int, threads: int | None) -> Ids:
+    """The rules to keep, a row each, in the order of their sets. Raises `TooMany` past `limit`.
+
+    `n_varying` counts the items that are in some baskets but not in all.
+    """
+    mark, quota = _marker(index, terms, keep, n_varying), Quota(limit)
+
+    def split_sets(piece: tuple[int, int]) -> list[Ids]:
+        (start, stop), found = piece, []
+        buffer = np.empty((_RULES_A_CALL, 4), np.int32)
+        while start < stop:
+            checkpoint()
+            reached, n_rules = propose(index, terms, start, stop, buffer)
+            if reached == start:  # One set has more rules than the buffer holds.
+                buffer = np.empty((2 * len(buffer), 4), np.int32)
+            start, kept = reached, np.ones(n_rules, np.bool_)
+            if mark:
+                mark(buffer[:n_rules], kept)
+            found.append(buffer[:n_rules].compress(kept, axis=0) if mark else buffer[:n_rules].copy())
+            quota.take(len(found[-1]))
+        return found
+
+    pieces = cut_by_work(np.diff(index.offsets), _ENTRIES_A_PIECE)
+    found = run_pieces(split_sets, pieces, threads, "Deriving rules")
+    return np.concatenate([np.empty((0, 4), np.int32), *(rules for piece in found for rules in piece)])
+
+
+def _marker(index: Index, terms: Terms, keep: str, n_varying: int) -> Marker | None:
+    if keep == "essential":
+        return partial(mark_essential, index, terms, best_supersets(index))
+    if keep == "productive":
+        return partial(mark_productive, index, terms.n_baskets)
+    if keep == "significant":
+        return partial(mark_significant, index, terms.n_baskets, _log_thresholds(n_varying))
+    return None
+
+
+def _log_thresholds(n_varying: int) -> Floats:
+    """By size k: alpha, shared out among the sizes, the sets of that size and the k rules of each."""
+    thresholds = np.full(MOST_ITEMS + 1, -np.inf)
+    for k in range(2, min(n_varying, MOST_ITEMS) + 1):
+        thresholds[k] = math.log(ALPHA) - math.log(2 ** (k - 1) * k * math.comb(n_varying, k))
+    return thresholds
+
+
+def symmetric(index: Index, terms: Terms, rules: Ids) -> Flags:
+    """For each rule X -> Y, whether Y -> X is among the rules too."""
+    reversible = index.counts[rules[:, WHOLE]] / index.counts[rules[:, CONSEQUENT]] >= terms.min_confidence
+    x, y = (rules[reversible, side].astype(np.int64) for side in (ANTECEDENT, CONSEQUENT))
+    reversible[reversible] = np.isin(y << 32 | x, x << 32 | y, assume_unique=True)
+    return reversible

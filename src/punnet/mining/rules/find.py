@@ -1,0 +1,61 @@
+"""From baskets and a query to rules: mine only the itemsets that the rules can need."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from punnet.errors import PunnetError
+from punnet.kernels.rules.index import MOST_ITEMS, Index
+from punnet.mining.itemsets.miner import Miner
+from punnet.mining.itemsets.query import size_limit
+from punnet.mining.itemsets.search import Goal
+from punnet.mining.itemsets.threshold import wants_best_supported
+from punnet.mining.rules.deriving import make_index
+from punnet.mining.rules.query import RuleQuery
+from punnet.mining.rules.question import Question
+from punnet.model.baskets import Baskets
+from punnet.model.findings import Findings
+from punnet.model.rows import Flags, Rows, offsets_of
+
+
+def find_rules(baskets: Baskets, query: RuleQuery) -> Findings:
+    if baskets.pairs_only and query.keep == "essential":
+        raise PunnetError("This group holds only pair counts, which cannot tell which rules are essential.")
+    max_size, notes = size_limit(query, baskets.pairs_only)
+    least = query.least_count(baskets.n_baskets)
+    first_look = least is None and not wants_best_supported(query)
+    query = replace(query, max_size=max_size).with_defaults(first_look)
+    question = Question(query, baskets.labels, baskets.n_baskets)
+    marked, shift = _marked(baskets, [*question.constraints.groups, question.may_lead, question.may_follow])
+    miner, own_bits = Miner(marked, query.threads), (1 << shift) - 1 if shift else -1
+    ids, no_needs = np.arange(baskets.n_items, dtype=np.int32), np.zeros(baskets.n_items, np.int64)
+
+    def index_at(least: int, max_size: int | None, limit: int) -> Index:
+        least = min(least, baskets.n_baskets + 1) << shift
+        goal = Goal(least=least, max_size=max_size, spans=baskets.spans, needs=no_needs)
+        sets = miner.sets(goal, question.needed_items, ids, min(limit, (1 << MOST_ITEMS) - 1))
+        np.bitwise_and(sets.counts, own_bits, out=sets.counts)
+        return make_index(sets, baskets.n_items)
+
+    return question.findings(index_at, miner.item_counts & own_bits, least, *notes)
+
+
+def _marked(baskets: Baskets, groups: list[Flags]) -> tuple[Baskets, int]:
+    """Baskets whose weights count twice: in the low bits every row, from `shift` up the useful rows alone.
+
+    A row is useful if it holds an item of each group, as the rows of every wanted rule do. A threshold on the
+    high bits then prunes the search to the subsets of those rules, and the low bits give their true counts.
+    """
+    rows, shift = baskets.rows, baskets.n_baskets.bit_length()
+    groups = [group for group in groups if not group.all()]
+    if not groups or baskets.pairs_only or 2 * shift > 62:
+        return baskets, 0
+    useful = np.logical_and.reduce([_rows_with(rows, group) for group in groups])
+    if useful.mean() > 0.9:  # Weighted rows would cost more than the pruning saves.
+        return baskets, 0
+    weights = rows.weights + (rows.weights * useful << shift)
+    return replace(baskets, rows=rows._replace(weights=weights)), shift
+
+
+def _rows_with(rows: Rows, group: Flags) -> Flags:
+    return np.diff(offsets_of(group[rows.items])[rows.offsets]) > 0

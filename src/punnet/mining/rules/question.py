@@ -1,0 +1,135 @@
+"""A query for rules, bound to the items that it is asked of. It turns itemsets into labelled rules."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from punnet.kernels.rules.index import MOST_ITEMS, Index, copy_sets
+from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
+from punnet.mining.itemsets.query import Constraints
+from punnet.mining.itemsets.search import TooMany
+from punnet.mining.itemsets.threshold import Search, answer, smallest
+from punnet.mining.rules.deriving import ALPHA, derive, symmetric
+from punnet.mining.rules.measuring import with_measures
+from punnet.mining.rules.query import RuleQuery
+from punnet.model.findings import Findings
+from punnet.model.labels import Labels, as_list
+from punnet.model.measures import DEFAULT_MEASURES
+from punnet.model.query import too_many_results
+from punnet.model.rows import Counts, Flags, Ids, as_ids, offsets_of
+from punnet.workers import checkpoint, run_pieces
+
+IndexAt = Callable[[int, int | None, int], Index]
+"""Given a least count, a largest size and a limit on their number, the itemsets that the rules need."""
+
+_RULES_A_CALL = 1 << 20
+
+
+class Question:
+    def __init__(self, query: RuleQuery, labels: Labels, n_baskets: int) -> None:
+        """`query` has its defaults filled in."""
+        self.query, self._labels, self._n_baskets = query, labels, n_baskets
+        self.constraints = Constraints.of(labels, query)
+        self.may_lead, self.may_follow = self._allowed_in("antecedent"), self._allowed_in("consequent")
+        self._keep = query.keep or "all"
+
+    def _allowed_in(self, side: str) -> Flags:
+        items = as_list(getattr(self.query, side))
+        return self.constraints.allowed & (self._labels.matching(items, side) if items else True)
+
+    @property
+    def needed_items(self) -> Flags:
+        """The items whose sets are needed. An essential rule may be covered by one with any item."""
+        return self.may_lead | self.may_follow | (self._keep == "essential")
+
+    def needed_size(self, most_items: int | None = None) -> int | None:
+        """The size of the largest sets that are needed, if there is a limit."""
+        query = self.query
+        if query.antecedent is not None:
+            n_following = query.max_consequent_size or int(self.may_follow.sum())
+            most_items = smallest(most_items, int(self.may_lead.sum()) + n_following)
+        size = smallest(query.max_size, most_items)
+        return size + 1 if size and self._keep == "essential" else size
+
+    def findings(self, index_at: IndexAt, item_counts: Counts, least: int | None, *notes: str) -> Findings:
+        query, n_baskets = self.query, self._n_baskets
+        n_varying = int(((item_counts > 0) & (item_counts < n_baskets)).sum())
+
+        def run(least: int, most_items: int | None, limit: int) -> pl.DataFrame:
+            index, terms = index_at(least, self.needed_size(most_items), limit), self._terms(most_items)
+            rules = derive(index, terms, self._keep, n_varying, limit, query.threads)
+            frame = self._frame(index, rules)
+            if self._keep == "essential":
+                frame = frame.with_columns(symmetric=symmetric(index, terms, rules))
+            return with_measures(frame, n_baskets, [query.sort] if query.sort else [])
+
+        noun = "rules" if self._keep == "all" else f"{self._keep} rules"
+        search = Search(run=run, noun=noun, item_counts=item_counts, nests=self._keep != "essential")
+        try:
+            found = answer(search, query, least)
+        except TooMany:
+            advice = "The itemsets behind the rules count too. Raise `min_support` or set `max_size`."
+            raise too_many_results(query.max_results, advice) from None
+        summary = found.summary(search, query, n_baskets, *self._conditions())
+        if self._keep == "significant":
+            summary += (
+                f"Significant: one-sided Fisher tests, at a family-wise error of {ALPHA} over every rule of "
+                f"{n_varying:,} items. Basket size is not controlled for; dependencies does that.",
+            )
+        parameters = {**query.parameters(), **found.parameters()}
+        items = self._labels.to_frame().with_columns(count=item_counts)
+        return Findings("rules", found.frame, n_baskets, parameters, (*summary, *notes), {"items": items})
+
+    def _conditions(self) -> list[str]:
+        query = self.query
+        confidence = query.min_confidence
+        return [
+            *([f"of up to {query.max_size} items"] if query.max_size else []),
+            f"with a confidence of at least {confidence:g}" if confidence else "at any confidence",
+            *([f"with a lift of at least {query.min_lift:g}"] if query.min_lift else []),
+        ]
+
+    def _terms(self, most_items: int | None) -> Terms:
+        query = self.query
+        return Terms(
+            n_baskets=self._n_baskets,
+            min_confidence=float(query.min_confidence or 0),
+            min_lift=float(query.min_lift or 0),
+            min_size=int(min(max(2, query.min_size or 2), MOST_ITEMS + 1)),
+            max_size=int(min(query.max_size or MOST_ITEMS, most_items or MOST_ITEMS, MOST_ITEMS)),
+            max_consequent_size=int(min(query.max_consequent_size or MOST_ITEMS, MOST_ITEMS)),
+            all_needs=self.constraints.all_needs,
+            needs=self.constraints.needs,
+            may_lead=self.may_lead,
+            may_follow=self.may_follow,
+        )
+
+    def _frame(self, index: Index, rules: Ids) -> pl.DataFrame:
+        values, sizes = self._labels.stored.take(index.items), np.diff(index.offsets)
+
+        def side(name: str, column: int) -> pl.DataFrame:
+            lists = _copied(index.offsets, values, sizes, as_ids(rules[:, column]))
+            return self._labels.lists(*lists).to_frame(name)
+
+        def numbers() -> pl.DataFrame:
+            columns = {"count": WHOLE, "antecedent_count": ANTECEDENT, "consequent_count": CONSEQUENT}
+            counts = pl.DataFrame({name: index.counts.take(rules[:, i]) for name, i in columns.items()})
+            return with_measures(counts, self._n_baskets, DEFAULT_MEASURES)
+
+        jobs = [numbers, partial(side, "antecedent", ANTECEDENT), partial(side, "consequent", CONSEQUENT)]
+        measured, x, y = run_pieces(lambda job: job(), jobs, self.query.threads, "Listing rules")
+        return x.hstack(y).hstack(measured)
+
+
+def _copied(offsets: Counts, values: NDArray[Any], sizes: Counts, chosen: Ids) -> tuple[Counts, NDArray[Any]]:
+    """The offsets and values of the `chosen` sets, laid end to end."""
+    starts = offsets_of(sizes.take(chosen))
+    copies = np.empty(starts[-1], values.dtype)
+    for first in range(0, len(chosen), _RULES_A_CALL):
+        checkpoint()
+        copy_sets(offsets, values, chosen[first : first + _RULES_A_CALL], starts[first:], copies)
+    return starts, copies
