@@ -1,11 +1,30 @@
 """`read` and `inspect`: the way in for files, frames, matrices and lists."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
 from punnet.model.baskets import Baskets
+from punnet.reading.inspection import inspect_source
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import read_baskets
+from punnet.writing.display.printable import printable
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Inspection:
+    """What `inspect` found. Print it to see the report."""
+
+    report: str
+    baskets: Baskets | None
+    """None where the layout is not evident."""
+    dropped: pl.DataFrame
+    """Every row of data that was dropped: its number, `row`, counting from 1, and the `reason`."""
+
+    def __repr__(self) -> str:
+        return self.report
 
 
 def read(
@@ -74,6 +93,15 @@ def read(
     """
     options = {name: given for name, given in locals().items() if name != "source"}
     return read_baskets(source, ReadOptions(**options))
+
+
+def inspect(source: Any, **options: Any) -> Inspection:
+    """Report how `read(source, **options)` reads its input, what is in it, and what to try next.
+
+    Print the result. Its `dropped` frame lists every dropped row, and `baskets` is what was read.
+    """
+    lines, baskets, dropped = inspect_source(source, ReadOptions.of(options))
+    return Inspection("\n".join(map(printable, lines)), baskets, dropped)
 
 
 def as_baskets(data: Any) -> Baskets:

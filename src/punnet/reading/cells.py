@@ -15,9 +15,10 @@ from punnet.reading.dates import as_times, look_like_dates, parse_dates
 from punnet.reading.names import shortened
 from punnet.reading.numbers import MISSING, parse_numbers
 from punnet.reading.options import ReadOptions
+from punnet.reading.shapes import MARKS
 from punnet.reading.table import HEAD_ROWS, Table
 
-Kind: TypeAlias = Literal["number", "date", "text", "other"]
+Kind: TypeAlias = Literal["number", "date", "text", "flag", "nullable", "other"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,16 @@ class Cells:
         coded = distinct(self.raw(column))
         return coded.spread(tidied(coded.values).cast(pl.String))
 
+    def nullable(self, column: str) -> pl.Series:
+        """As text, with null for whatever spells a missing value."""
+        coded = distinct(self.raw(column))
+        return coded.spread(_spellings(coded.values))
+
+    def flags(self, column: str) -> pl.Series:
+        if self.frame.schema[column] == pl.Boolean:
+            return self.raw(column)
+        return self._parsed(column, _parse_flags, "is neither true nor false.")
+
     def numbers(self, column: str) -> pl.Series:
         values = self.raw(column)
         if values.dtype.is_integer() or values.dtype == pl.Boolean:
@@ -84,7 +95,13 @@ class Cells:
             return "number" if dtype.is_numeric() else "other"
         text = self._first_values(column)
         numbers = parse_numbers(text, ".", False).fill_null(parse_numbers(text, ",", False))
-        return "number" if 2 * numbers.count() > len(text) else "text"
+        if 2 * numbers.count() > len(text):
+            return "number"
+        return "flag" if len(text) and text.str.contains("(?i)^(true|false)$").all() else "text"
+
+    def typed(self, column: str, kind: Kind) -> pl.Series:
+        readers = {"number": self.numbers, "date": self.dates, "text": self.text, "flag": self.flags}
+        return (readers | {"nullable": self.nullable, "other": self.raw})[kind](column)
 
     def is_dates(self, column: str) -> bool:
         dtype = self.frame.get_column(column).dtype
@@ -117,6 +134,10 @@ class Cells:
                 value = shortened(text[int(codes[row])])
                 raise PunnetError(f"In row {row + 1:,} of the data, {value} in column {column!r} {complaint}")
         return coded.spread()
+
+
+def _parse_flags(text: pl.Series) -> pl.Series:
+    return text.str.to_lowercase().replace_strict(MARKS, default=None, return_dtype=pl.Boolean)
 
 
 def _spellings(values: pl.Series) -> pl.Series:

@@ -15,6 +15,7 @@ from punnet.reading.names import shortened
 
 ABSENT = -1
 _EXACT_IN_FLOAT = 2**53
+_PLAIN_TYPES = {str: pl.String, int: pl.Int64, bool: pl.Boolean}
 
 
 class Coded(NamedTuple):
@@ -80,7 +81,7 @@ def _positions(column: pl.Series, values: pl.Series) -> Ids:
         if least >= 0 and most < min(4 * len(column) + 1000, 2**31):
             table = np.full(most + 2, ABSENT, np.int32)
             table[values.cast(pl.Int32).to_numpy()] = np.arange(len(values))
-            return table[column.cast(pl.Int32).fill_null(ABSENT).to_numpy()]
+            return as_ids(table[column.cast(pl.Int32).fill_null(ABSENT).to_numpy()])
     numbers = pl.int_range(len(values), dtype=pl.Int32, eager=True)
     return as_ids(column.replace_strict(values, numbers, default=ABSENT).to_numpy())
 
@@ -128,9 +129,9 @@ def casefolded(text: pl.Series) -> pl.Series:
 def series_of(values: list[Any], name: str = "") -> pl.Series:
     """Python values as a column. Mixed kinds become text; None, NaN and their like become null."""
     first = next((value for value in values if value is not None), "")
-    if type(first) in (str, int, bool):
+    if dtype := _PLAIN_TYPES.get(type(first)):
         try:
-            return pl.Series(name, values, dtype=type(first))
+            return pl.Series(name, values, dtype=dtype)
         except (TypeError, OverflowError, ValueError):
             pass  # Not all of one kind.
     try:

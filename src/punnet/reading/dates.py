@@ -13,6 +13,8 @@ _CLOCK = (
 )
 _WEEKDAY_OR_ORDINAL = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(\d)(?:st|nd|rd|th)\b"
 
+_LIKE_A_DATE = r"^\D{0,25}\d+(?:[-/.]\d+[-/.]|[-/., \pL]{2,15})\d.{0,35}$"
+
 # Spellings that mean one thing, once their marks are all "-", as the pattern and the format of each.
 _PLAIN = (
     (r"\d{4}-\d\d?-\d\d?", "%Y-%m-%d"),
@@ -41,8 +43,9 @@ def parse_dates(text: pl.Series, date_format: str | None) -> pl.Series:
         mark = "/" if "/" in example else "-"
         year = "%Y" if open_to_doubt.str.contains(r"^\d+\D\d+\D\d{4}").all() else "%y"
         raise PunnetError(
-            f"Column {text.name!r} has dates such as {shortened(example)}, where day or month could come first. "
-            f'Say which with `date_format="%d{mark}%m{mark}{year}"` or `date_format="%m{mark}%d{mark}{year}"`.'
+            f"Column {text.name!r} has dates such as {shortened(example)}, where day or month could come "
+            f'first. Say which with `date_format="%d{mark}%m{mark}{year}"` or '
+            f'`date_format="%m{mark}%d{mark}{year}"`.'
         )
     return day_first
 
@@ -50,7 +53,7 @@ def parse_dates(text: pl.Series, date_format: str | None) -> pl.Series:
 def look_like_dates(text: pl.Series) -> bool:
     """Whether most of these trimmed values are dates in some spelling. Bare numbers do not count."""
     text = text.drop_nulls()
-    if 2 * text.str.contains(r"^[^\n]{0,30}\d[-/., ]+\w+[-/., ]+\d|^\pL+ \d.{0,30}\d{4}").sum() <= len(text):
+    if 2 * text.str.contains(_LIKE_A_DATE).sum() <= len(text):
         return False
     return 2 * min(reading.null_count() for reading in _readings(text)) < len(text)
 

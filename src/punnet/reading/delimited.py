@@ -38,6 +38,8 @@ class DelimitedTable(Table):
             self.remarks.append(f"Skipped {counted(len(titles), 'title row')}: {listed(titles, 3)}.")
         if dialect.columns and dialect.header is None and not options.names:
             self.remarks.append("The first row looks like data, so columns are numbered; `names` names them.")
+        if dialect.header_as_basket:
+            self.remarks.append("The first row was read as a basket. If it is a header, give `columns`.")
         if dialect.spmf:
             self.remarks.append("Each line is one basket: SPMF's marks -1 and -2 are not items.")
 

@@ -37,6 +37,8 @@ class Dialect:
     """The fields that a row may have: the columns, and any empty ones that pad every row."""
     spaced_quotes: bool = False
     """A space comes between a separator and an opening quote."""
+    header_as_basket: bool = False
+    """Lines were asked for, though the first looks like a header."""
     spmf: bool = False
     """Lines are sequences, in which -1 ends a step and -2 the line."""
 
@@ -61,6 +63,7 @@ def find_dialect(sample: str, name: str, suffix: str, options: ReadOptions, ragg
             skip_lines + (ends[0] if numbered else 0),
             titles=[separator.join(rows[0])] if numbered else [],
             spaced_quotes=spaced_quotes,
+            header_as_basket=not numbered and options.layout == "lines" and shapes.has_evident_header(rows),
             spmf=separator == SPACE and all(row[-1] == "-2" for row in rows),
         )
     check_columns(max(map(len, rows)), name)

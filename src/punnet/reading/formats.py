@@ -5,7 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -90,6 +90,12 @@ class JsonLinesTable(Table):
 
     def _parse(self, block: bytes, first_line: int) -> pl.DataFrame:
         kind = dict if block.lstrip().startswith(b"{") else list
+        if kind is dict:
+            # On any doubt, the slower way below finds the line at fault.
+            with suppress(pl.exceptions.PolarsError, pl.exceptions.PanicException):
+                frame = pl.read_ndjson(block.lstrip(), infer_schema_length=None)
+                frame.columns = usable_names(frame.columns)
+                return frame
         records = []
         for number, line in enumerate(block.split(b"\n"), first_line):
             if line.strip():

@@ -38,17 +38,24 @@ class PandasTable(Table):
             yield self._slice(columns, start, min(start + step, self._height))
 
     def first_rows(self) -> pl.DataFrame:
-        return self._slice(self.columns, 0, min(self._height, HEAD_ROWS))
+        """Sparse columns are shown as all false: even their first rows could fill the memory."""
+        n_rows = min(self._height, HEAD_ROWS)
+        dense = self._slice([column for column in self.columns if not self._is_sparse(column)], 0, n_rows)
+        cells = dict.fromkeys(self.columns, pl.repeat(False, n_rows, eager=True)) | dense.to_dict()
+        return pl.DataFrame(cells or None, height=n_rows)
 
     def stored_cells(self, column: str) -> tuple[NDArray[Any], pl.Series] | None:
+        if not self._is_sparse(column):
+            return None
         array = self._arrays[column]
-        if not hasattr(array, "sp_index"):
-            return None
-        # Made from a SciPy matrix of floats, a column has NaN for the zeros that it does not store.
-        fill = array.fill_value
-        if fill is sys.modules["pandas"].NA or not (fill == 0 or (fill != fill and array.sp_values.all())):
-            return None
         return array.sp_index.to_int_index().indices, _from_numpy(array.sp_values)
+
+    def _is_sparse(self, column: str) -> bool:
+        array = self._arrays[column]
+        if not hasattr(array, "sp_index") or (fill := array.fill_value) is sys.modules["pandas"].NA:
+            return False
+        # Made from a SciPy matrix of floats, a column has NaN for the zeros that it does not store.
+        return bool(fill == 0 or (fill != fill and array.sp_values.all()))
 
     def _slice(self, columns: Sequence[str], start: int, stop: int) -> pl.DataFrame:
         converted = {column: _from_pandas(self._arrays[column][start:stop]) for column in columns}

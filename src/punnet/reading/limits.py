@@ -12,7 +12,8 @@ MAX_LINE_BYTES = 64 * 2**20
 MAX_EXPANSION = 200
 """How many times its own size a compressed file may unpack to, once it is past `ANY_EXPANSION_BYTES`."""
 ANY_EXPANSION_BYTES = 64 * 2**20
-MAX_SQL_TOKENS = 20_000
+MAX_SQL_OPERATIONS = 500
+"""Operators, keywords and brackets in one expression: Polars recurses on them. Values are not limited."""
 
 
 def check_rows(n_rows: int) -> None:

@@ -33,8 +33,8 @@ def parse_numbers(text: pl.Series, decimal: str | None, semicolons: bool) -> pl.
     open_to_doubt = text.filter(by_point.ne_missing(by_comma))
     if len(open_to_doubt) and (semicolons or open_to_doubt.str.contains(",").any()):
         raise PunnetError(
-            f"Column {text.name!r} has numbers such as {shortened(open_to_doubt.min())}, where the mark could "
-            'set off decimals or thousands. Say which with `decimal=","` or `decimal="."`.'
+            f"Column {text.name!r} has numbers such as {shortened(open_to_doubt.min())}, where the mark "
+            'could set off decimals or thousands. Say which with `decimal=","` or `decimal="."`.'
         )
     return by_point
 

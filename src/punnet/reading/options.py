@@ -148,8 +148,8 @@ class ReadOptions:
 
 
 def _checked_bins(bins: Any) -> int | list[float]:
-    if bins is None or isinstance(bins, str) or not isinstance(bins, Iterable):
-        check_whole("bins", "nothing" if bins is None else bins, least=2)
+    if isinstance(bins, str) or not isinstance(bins, Iterable):
+        check_whole("bins", bins or 0, least=2)
         return int(bins)
     try:
         edges = [float(edge) for edge in bins]

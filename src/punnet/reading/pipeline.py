@@ -44,10 +44,13 @@ def read_baskets(source: Any, options: ReadOptions) -> Baskets:
 
 
 def baskets_of(table: Table, options: ReadOptions) -> Baskets:
-    """The baskets of a whole table, or of one block of it wrapped as a `FrameTable`. There may be none."""
-    selection = Selection(table, options)
+    """The baskets of a whole table, or of `table.part(block)`. There may be none."""
+    return build(Selection(table, options))
+
+
+def build(selection: Selection) -> Baskets:
     layout = choose_layout(selection)
-    options.check_fit(layout)
+    selection.options.check_fit(layout)
     return LAYOUTS[layout](selection)
 
 

@@ -1,9 +1,11 @@
 """`where` on rows and `having` on whole baskets, for every layout."""
 
 from collections.abc import Sequence
+from typing import Any, SupportsInt
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from punnet.errors import PunnetError
 from punnet.model.rows import Flags, Ids
@@ -12,6 +14,9 @@ from punnet.reading.names import counted, find_column, shortened
 from punnet.reading.options import ReadOptions
 from punnet.reading.sql import Sql
 from punnet.reading.table import Table
+
+FAILS_WHERE = "fails the where condition"
+FAILS_HAVING = "its basket fails the having condition"
 
 
 class Selection:
@@ -25,6 +30,8 @@ class Selection:
         )
         self.customer, self.time = self.column("customer"), self.column("time")
         self.notes: list[str] = []
+        self.dropped: list[tuple[str, NDArray[Any]]] = []
+        """Each reason for dropping rows of the table, with their numbers."""
 
     def column(self, option: str) -> str | None:
         """The column that an option names, if it was given."""
@@ -51,15 +58,29 @@ class Selection:
         if self.having is None:
             return np.ones(n_baskets, np.bool_)
         verdicts = one_a_basket(self.having.evaluate(cells, baskets), baskets, n_baskets, self.having)
+        empty = np.bincount(baskets, minlength=n_baskets) == 0
+        if empty.any() and verdicts.dtype == pl.Boolean:
+            verdicts = verdicts.set(pl.Series(empty), bool(self.having.of_no_rows(cells)))
         return self._passing(self.having, verdicts, "basket")
 
     def whole_rows(self, cells: Cells) -> Cells:
         """The rows that meet both conditions, in a layout where each is a basket."""
-        cells = cells.keep(self.meets_where(cells))
-        return cells.keep(self.meets_having(cells, np.arange(len(cells), dtype=np.int32), len(cells)))
+        cells = self.keep(cells, self.meets_where(cells), FAILS_WHERE)
+        if self.having is None:
+            return cells
+        passing = self.meets_having(cells, np.arange(len(cells), dtype=np.int32), len(cells))
+        return self.keep(cells, passing, FAILS_HAVING)
 
-    def note_dropped(self, count: int, noun: str, reason: str) -> None:
-        if count:
+    def keep(self, cells: Cells, kept: Flags, reason: str) -> Cells:
+        """The rows that are `kept`. The rest are recorded as dropped."""
+        if kept.all():
+            return cells
+        going = np.flatnonzero(~kept)
+        self.dropped.append((reason, going if cells.rows is None else cells.rows[going]))
+        return cells.keep(kept)
+
+    def note_dropped(self, count: SupportsInt, noun: str, reason: str) -> None:
+        if int(count):
             self.notes.append(f"Dropped {counted(int(count), noun)} {reason}.")
 
     def _passing(self, sql: Sql, verdicts: pl.Series, noun: str) -> Flags:

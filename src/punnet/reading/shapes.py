@@ -52,16 +52,19 @@ def commonest(lengths: Sequence[int]) -> tuple[int, float]:
 
 
 def find_start(rows: Sequence[Row], named: Sequence[str]) -> Start:
-    """Where a table starts among rows that are not empty. A row with all the `named` columns is its header."""
+    """Where a table starts among rows, none empty. A row with all the `named` columns is its header."""
     wanted = {folded(name) for name in named if not name.isdecimal()}
     for index, row in enumerate(rows[:_MOST_TITLES] if wanted else ()):
         if len(row) >= min(2, len(rows[-1])) and wanted <= set(map(folded, row)):
             return Start(index, has_header=True)
     width, _ = commonest([length(row) for row in rows])
     filled = [sum(map(bool, row)) for row in rows[:_MOST_TITLES]]
-    first = next((index for index, n in enumerate(filled) if 2 * n > width), 0)
-    if not _is_data(rows[first], rows[first + 1 :]):
-        return Start(first, has_header=True)
+    well_filled = [index for index, n in enumerate(filled) if 2 * n > width] or [0]
+    first = well_filled[0]
+    # A title with a separator in it may fill half of a narrow table, but seldom reaches its last column.
+    for index in (next((index for index in well_filled if length(rows[index]) >= width), first), first):
+        if not _is_data(rows[index], rows[index + 1 :]):
+            return Start(index, has_header=True)
     # With no header to mark the start, a sparse first row may be data: only a lone cell is a title.
     return Start(next((index for index, n in enumerate(filled[:first]) if n > 1), first), has_header=False)
 
@@ -82,7 +85,7 @@ def is_numbered_header(row: Row, below: Sequence[Row]) -> bool:
         return bool(below) and not any(_is_figure(cell) for other in below[:20] for cell in other)
     places = [int(re.sub(r"\D", "", cell)[:9]) for cell in row if _NUMBERED.fullmatch(cell)]
     recurs = any(not set(other).isdisjoint(filter(None, row)) for other in below)
-    return places == list(range(1, len(row) + 1)) and not recurs
+    return places in (list(range(len(row))), list(range(1, len(row) + 1))) and not recurs
 
 
 def are_lines(rows: Sequence[Row]) -> bool:
@@ -90,22 +93,25 @@ def are_lines(rows: Sequence[Row]) -> bool:
     if len(rows) < 2 or commonest([length(row) for row in rows])[1] >= 0.9 or has_evident_header(rows):
         return False
     first_position: dict[str, int] = {}
-    n_cells = n_moved = n_repeated = 0
+    n_cells = n_moved = n_repeated = n_gapped = 0
     for row in rows:
         cells = [cell for cell in row if cell]
+        n_gapped += len(cells) < length(row)
         n_cells, n_repeated = n_cells + len(cells), n_repeated + len(cells) - len(set(cells))
         n_moved += sum(first_position.setdefault(cell, at) != at for at, cell in enumerate(row) if cell)
     if commonest([len(row) for row in rows])[1] < 0.9 and len(rows[0]) < max(map(len, rows)):
         return True  # Not padded, and the first row is too short to be a header.
-    # Answers to a survey recur across positions too, but also within a row, as items seldom do.
-    return n_moved > 0.1 * (n_cells - len(first_position)) and n_repeated < 0.2 * n_cells
+    # Survey answers recur across positions too, but also within a row and after gaps, as items seldom do.
+    recur = n_moved > 0.1 * (n_cells - len(first_position))
+    return recur and n_repeated < 0.2 * n_cells and n_gapped <= 0.1 * len(rows)
 
 
 def has_evident_header(rows: Sequence[Row]) -> bool:
     """Whether a row near the top spans all those below it and names a column of figures."""
     titles, has_header = find_start(rows, ())
     header, below = rows[titles], rows[titles + 1 :]
-    spans = commonest([length(row) <= length(header) for row in below]) >= (True, 0.9)
+    surplus = [max(0, length(row) - length(header)) for row in below]
+    spans = surplus.count(0) >= 0.9 * len(below) or set(surplus) == {1}  # R heads no column of row names.
     return has_header and length(header) > 1 and spans and len(below) > 1 and names_figures(header, below)
 
 

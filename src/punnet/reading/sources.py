@@ -51,7 +51,7 @@ def open_table(source: Any, options: ReadOptions, live: bool = False) -> Table:
         )
     rows = source.tolist() if isinstance(source, np.ndarray) else source
     rows = rows if isinstance(rows, list) else list(rows)
-    if rows and _are_paths(rows):
+    if rows and are_paths(rows):
         return _open_paths(rows, options, live)
     return FrameTable("a list", _frame_of_rows(rows, options), format="list")
 
@@ -158,7 +158,7 @@ def _open_files(files: Sequence[File], name: str, options: ReadOptions) -> Table
     return open_file(files[0], options) if len(files) == 1 else JoinedTable(name, files, options)
 
 
-def _are_paths(rows: Sequence[Any]) -> bool:
+def are_paths(rows: Sequence[Any]) -> bool:
     """Whether a list names files. Bare strings are otherwise documents, or a mistake."""
     if not all(issubclass(kind, str | os.PathLike) for kind in set(map(type, rows))):
         return False

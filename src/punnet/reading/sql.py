@@ -1,18 +1,19 @@
 """Users' SQL: one expression over a table's columns, with no way to reach anything else."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
-from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.model.rows import Ids
 from punnet.reading.cells import Cells, Kind
-from punnet.reading.limits import MAX_SQL_TOKENS
+from punnet.reading.limits import MAX_SQL_OPERATIONS
 from punnet.reading.names import find_column, match_column, shortened
+from punnet.reading.sql_types import Token, function_round, typed_literal, use_of
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<text>'(?:[^']|'')*')|(?P<quoted>"(?:[^"]|"")*"|`[^`]*`)"""
@@ -23,30 +24,7 @@ _TOKEN = re.compile(
 _QUERY_WORDS = {"select", "table", "with", "values", "join", "union", "lateral"}
 _KEYWORDS = {"and", "or", "not", "in", "is", "null", "true", "false", "like", "ilike", "between", "as"}
 _KEYWORDS |= {"case", "when", "then", "else", "distinct", "from", "where"}
-_COMPARISONS = {"=", "==", "<>", "!=", "<=>", "<", "<=", ">", ">=", "in", "between"}
-_ARITHMETIC = {"+", "-", "*", "/", "%"}
-_TEXT_SIGNS = {"like", "ilike", "rlike", "regexp", "~", "~*", "!~", "!~*", "||"}
-_TEXT_FUNCTIONS = {"lower", "upper", "length", "char_length", "left", "right", "substr", "substring", "trim"}
-_TEXT_FUNCTIONS |= {
-    "ltrim",
-    "rtrim",
-    "starts_with",
-    "ends_with",
-    "regexp_like",
-    "replace",
-    "concat",
-    "strpos",
-}
-_TEXT_FUNCTIONS |= {"split_part", "strptime", "initcap", "reverse"}
-_NUMBER_FUNCTIONS = {"sum", "avg", "abs", "round", "floor", "ceil", "median", "stddev", "ln", "sqrt"}
-_DATE_FUNCTIONS = {"year", "quarter", "month", "week", "day", "dayofweek", "hour", "minute", "strftime"}
 _GROUP = "basket"
-
-
-class Token(NamedTuple):
-    kind: str
-    """`column`, or a group of `_TOKEN`."""
-    text: str
 
 
 @dataclass(frozen=True)
@@ -66,9 +44,12 @@ class Sql:
         if (column := match_column(source, columns)) is not None:
             return cls(source, option, [Token("column", column)])
         found = [Token(str(m.lastgroup), m[str(m.lastgroup)]) for m in _TOKEN.finditer(source.rstrip())]
-        if len(found) > MAX_SQL_TOKENS:
-            raise PunnetError(f"`{option}` passes the limit of {MAX_SQL_TOKENS:,} words and signs.")
-        sql = cls(source, option, [_resolved(found, at, columns, option) for at in range(len(found))])
+        tokens = [_resolved(found, at, columns, option) for at in range(len(found))]
+        if sum(kind in ("sign", "word") and text != "," for kind, text in tokens) > MAX_SQL_OPERATIONS:
+            raise PunnetError(
+                f"`{option}` passes the limit of {MAX_SQL_OPERATIONS} operations. For many values, use IN."
+            )
+        sql = cls(source, option, tokens)
         sql._check_names(columns)
         return sql
 
@@ -78,28 +59,34 @@ class Sql:
 
     def evaluate(self, cells: Cells, baskets: Ids | None = None, wanted: Kind | None = None) -> pl.Series:
         """A value for each row. With `baskets`, functions such as `sum` run over each row's basket."""
-        kinds = {column: cells.kind(column) for column in self.columns}
-        inputs: dict[str, pl.Series] = {}
-        words, compared = [], None
-        for at, token in enumerate(self.tokens):
-            if token.kind == "column":
-                compared = (wanted if len(self.tokens) == 1 else None) or self._use(at, kinds[token.text])
-                words.append(name := f"{compared}_{self.columns.index(token.text)}")
-                if name not in inputs:
-                    read = {"number": cells.numbers, "date": cells.dates, "text": cells.text}
-                    inputs[name] = read.get(compared, cells.raw)(token.text)
-            elif token.kind == "text" and "date" in (compared, *kinds.values()):
-                words.append(self._date_or_text(at, compared))
-            else:
-                words.append(token.text)
-        frame = pl.DataFrame(inputs or None, height=len(cells))
-        expression = self._expression(words)
+        frame, expression = self._bound(cells, wanted)
         if baskets is not None:
             frame, expression = frame.with_columns(pl.Series(_GROUP, baskets)), expression.over(_GROUP)
-        try:
+        with self._failures():
             return frame.with_columns(expression.alias("result")).get_column("result")
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise self._failure(error) from None
+
+    def of_no_rows(self, cells: Cells) -> object:
+        """The value for an empty basket, such as 0 for `count(*)`; None if there is none."""
+        frame, expression = self._bound(cells.take(np.empty(0, np.int64)), None)
+        with self._failures():
+            return frame.select(expression).to_series().first()
+
+    def _bound(self, cells: Cells, wanted: Kind | None) -> tuple[pl.DataFrame, pl.Expr]:
+        """The columns, each typed as it is used, and the expression over them."""
+        kinds = {column: cells.kind(column) for column in self.columns}
+        words, inputs, uses = [token.text for token in self.tokens], {}, {}
+        for at, (kind, column) in enumerate(self.tokens):
+            if kind == "column":
+                uses[at] = wanted if wanted and len(words) == 1 else use_of(self.tokens, at, kinds[column])
+                words[at] = f"{uses[at]}_{self.columns.index(column)}"
+                if words[at] not in inputs:
+                    inputs[words[at]] = cells.typed(column, uses[at])
+                if function_round(self.tokens, at) == "date":
+                    words[at - 2], words[at] = "CAST", f"{words[at]} AS DATE"
+        for at, token in enumerate(self.tokens):
+            if token.kind == "text":
+                words[at] = typed_literal(self.tokens, at, uses, self.option)
+        return pl.DataFrame(inputs or None, height=len(cells)), self._expression(words)
 
     def _check_names(self, columns: Sequence[str]) -> None:
         """Refuse, before any reading, bad syntax and names that are not columns."""
@@ -112,83 +99,19 @@ class Sql:
                     raise PunnetError(f"{error} In SQL, text goes in 'single quotes'.") from None
 
     def _expression(self, words: Sequence[str]) -> pl.Expr:
-        try:
+        with self._failures():
             return pl.sql_expr(" ".join(words))
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
-            raise self._failure(error) from None
-
-    def _failure(self, error: BaseException) -> PunnetError:
-        reason = re.sub(r" at Line: \d+, Column: \d+", "", str(error).strip().partition("\n")[0])[:200]
-        return PunnetError(
-            f"Cannot work out `{self.option}` {shortened(self.source, 200)}: {reason}. In SQL, text goes in "
-            "'single quotes', and a column name with spaces in \"double quotes\"."
-        )
-
-    def _word(self, at: int) -> str:
-        """A sign or a word in lower case, or the kind of any other token; nothing beyond the ends."""
-        if not 0 <= at < len(self.tokens):
-            return ""
-        kind, text = self.tokens[at]
-        return text.lower() if kind in ("sign", "word") else f"<{kind}>"
-
-    def _use(self, at: int, kind: Kind) -> Kind:
-        """How the column at `at` is meant there: `code = '007'` is text, though the column is all digits."""
-        before, after = self._word(at - 1), self._word(at + 1)
-        function = self._word(at - 2) if before == "(" else ""
-        ahead = at + 1 + (after == "not")
-        sign = self._word(ahead)
-        if sign in _TEXT_SIGNS or before in _TEXT_SIGNS or function in _TEXT_FUNCTIONS:
-            return "text"
-        if kind == "date" or function in _DATE_FUNCTIONS or (before, after) == ("from", ")"):
-            return "date"
-        if kind == "other":
-            return kind
-        if sign in _COMPARISONS:
-            other = ahead + 1 + (self._word(ahead + 1) in ("(", "-"))
-        else:
-            sign, other = before, at - 2 if before in _COMPARISONS else -1
-        if self._word(other) == "<text>":
-            if _as_time(self.tokens[other].text) and kind == "number":
-                return "date"
-            ordered = sign in ("<", "<=", ">", ">=", "between")
-            return kind if ordered else "text"
-        if self._word(other) in ("true", "false"):
-            return "other"
-        counted = self._word(other) == "<number>" or (function in _NUMBER_FUNCTIONS and after == ")")
-        if counted or _ARITHMETIC & {before, after}:
-            return "number"
-        # Mixed codes, such as 536365 and C536379, can be counted and tested for null as they are.
-        return (
-            "text"
-            if (after == "is" and kind != "number") or before == "distinct" or function == "count"
-            else kind
-        )
-
-    def _date_or_text(self, at: int, compared: Kind | None) -> str:
-        """A quoted literal, as a time if it is one that a date column is compared with."""
-        literal = self.tokens[at].text
-        start = at - 1
-        while self._word(start) in ("(", ",", "<text>", "and"):
-            start -= 1
-        if self._word(start) not in _COMPARISONS and self._word(at + 1) not in _COMPARISONS:
-            return literal
-        beside = self._word(start - 1 - (self._word(start - 1) == "not"))
-        if compared == "date" and beside == "<column>" and not _as_time(literal):
+            reason = re.sub(r" at Line: \d+, Column: \d+", "", str(error).strip().partition("\n")[0])[:200]
             raise PunnetError(
-                f"In `{self.option}`, write the date {literal} as year-month-day: '2024-03-31'."
-            )
-        time = _as_time(literal)
-        is_formatted = any(token.text.lower() == "strftime" for token in self.tokens)
-        if time is None or (compared == "text" and beside == "<column>") or (is_formatted and beside == ")"):
-            return literal
-        return f"CAST('{time:%Y-%m-%dT%H:%M:%S.%f}' AS TIMESTAMP)"
-
-
-def _as_time(literal: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat(literal[1:-1]) if re.match(r"'\d{4}-\d\d-\d\d", literal) else None
-    except ValueError:
-        return None
+                f"Cannot work out `{self.option}` {shortened(self.source, 200)}: {reason}. In SQL, text goes "
+                "in 'single quotes', and a column name with spaces in \"double quotes\"."
+            ) from None
 
 
 def _resolved(tokens: Sequence[Token], at: int, columns: Sequence[str], option: str) -> Token:

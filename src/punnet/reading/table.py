@@ -60,6 +60,12 @@ class Table(ABC):
         """Whether this is lines of items and nothing else."""
         return self.own_columns == [ITEMS] and self.head.schema[ITEMS] == pl.List
 
+    def part(self, block: pl.DataFrame) -> "Table":
+        """One of this table's blocks as a table of its own, read by the same conventions."""
+        part = FrameTable(self.name, block, **self.details)
+        part.added = [column for column in self.added if column in block.columns]
+        return part
+
     def notes(self) -> list[str]:
         """Sentences on what was skipped. Complete after a pass."""
         skipped = [counted(count, kind) for kind, count in self.skipped.items() if count]
@@ -83,7 +89,7 @@ class Table(ABC):
 
 
 class FrameTable(Table):
-    """A Polars frame. Wrap a block in one to make baskets of it alone."""
+    """A Polars frame."""
 
     def __init__(self, name: str, frame: pl.DataFrame, **details: Any) -> None:
         super().__init__(name, frame.columns, **details)

@@ -11,7 +11,7 @@ from punnet.reading.layouts.lines import list_columns
 from punnet.reading.layouts.onehot import is_onehot, item_columns
 from punnet.reading.names import find_column, shortened
 from punnet.reading.selection import Selection
-from punnet.reading.table import Table
+from punnet.reading.table import Table, selected
 
 _BASKET_WORDS = (
     "basket",
@@ -19,7 +19,6 @@ _BASKET_WORDS = (
     "invoice",
     "order",
     "receipt",
-    "ticket",
     "session",
     "bill",
     "member",
@@ -30,11 +29,18 @@ _COLUMNS_SHOWN = 20
 
 
 class LayoutNotEvident(PunnetError):
-    """Carries the options that would work, for whoever wants to spell them as commands."""
+    """Says what was found, and then the options that would work, each with what it takes a basket to be."""
 
-    def __init__(self, message: str, suggestions: list[dict[str, str]] | None = None) -> None:
-        super().__init__(message)
-        self.suggestions = suggestions or []
+    def __init__(self, finding: str, suggestions: list[tuple[dict[str, str], str]]) -> None:
+        super().__init__(finding, suggestions)
+        self.finding, self.suggestions = finding, suggestions
+
+    def __str__(self) -> str:
+        ways = (
+            " ".join(f'`{option}="{value}"`' for option, value in options.items()) + f" if {meaning}"
+            for options, meaning in self.suggestions
+        )
+        return "\n    ".join([f"{self.finding}\nRead it with one of these:", *ways])
 
 
 def choose_layout(selection: Selection) -> str:
@@ -58,9 +64,17 @@ def choose_layout(selection: Selection) -> str:
         return "onehot"
     if options.basket:
         return "orders"
-    if table.details.get("format") not in ("text", "workbook") and shapes.are_lines(_text_rows(table.head)):
+    if table.details.get("format") not in ("text", "workbook") and _is_padded_lines(table):
         return "lines"
     raise _not_evident(table)
+
+
+def _is_padded_lines(table: Table) -> bool:
+    """As a file is judged when it is opened, for a frame."""
+    header, rows = table.own_columns, _text_rows(selected(table.head, table.own_columns))
+    if table.details.get("numbered"):
+        return shapes.are_lines(rows)
+    return shapes.is_numbered_header(header, rows) or shapes.are_lines([header, *rows])
 
 
 def _text_rows(frame: pl.DataFrame) -> list[list[str]]:
@@ -71,22 +85,15 @@ def _text_rows(frame: pl.DataFrame) -> list[list[str]]:
 
 def _not_evident(table: Table) -> PunnetError:
     if table.head.is_empty():
-        return LayoutNotEvident(
-            f"There are no rows in {table.name} below {shortened(', '.join(table.columns))}. "
-            'If that is a basket, use `layout="lines"`.',
-            [{"layout": "lines"}],
+        header = shortened(", ".join(table.columns))
+        return PunnetError(
+            f'{table.name} has no rows below {header}. If that is a basket, use `layout="lines"`.'
         )
-    suggestions = _suggestions(table)
-    header = [table.columns] if table.details.get("header", True) else []
-    rows = [*header, *_text_rows(table.head[:_ROWS_SHOWN, :_COLUMNS_SHOWN])]
-    shown = [repr(", ".join(cell[:30] for cell in row[:_COLUMNS_SHOWN])[:150])[1:-1] for row in rows]
-    ways = [
-        " ".join(f'`{option}="{value}"`' for option, value in options.items()) + f" if {meaning}"
-        for options, meaning in suggestions
-    ]
-    lines = [f"The layout of {table.name} is not evident. It starts:", *(f"    {row}" for row in shown)]
-    lines += ["Read it with one of these:", *(f"    {way}" for way in ways)]
-    return LayoutNotEvident("\n".join(lines), [options for options, _ in suggestions])
+    rows = _text_rows(table.head[:_ROWS_SHOWN, :_COLUMNS_SHOWN])
+    rows = [table.columns[:_COLUMNS_SHOWN], *rows] if table.details.get("header", True) else rows
+    shown = (shortened(", ".join(cell[:30] for cell in row), 150)[1:-1] for row in rows)
+    finding = "\n    ".join([f"The layout of {table.name} is not evident. It starts:", *shown])
+    return LayoutNotEvident(finding, _suggestions(table))
 
 
 def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
@@ -108,7 +115,7 @@ def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
     if len(columns) > 2 and is_onehot(table, columns[1:]):
         found.append(({"layout": "onehot", "basket": columns[0]}, "each other column marks an item"))
     if (
-        len(columns) == 2
+        len(columns) <= 2
         and texts
         and head[joined := list(texts)[-1]].cast(pl.String).str.contains("[,;|]").any()
     ):

@@ -15,8 +15,8 @@ from punnet.reading.coding import ABSENT, Coded, is_text, series_of, tidied
 from punnet.reading.items import case_notes, coded_items, in_use
 from punnet.reading.names import find_columns, listed
 from punnet.reading.origin import finished
-from punnet.reading.selection import Selection
-from punnet.reading.table import Table, selected
+from punnet.reading.selection import FAILS_HAVING, FAILS_WHERE, Selection
+from punnet.reading.table import Table
 
 
 def list_columns(table: Table) -> list[str]:
@@ -27,13 +27,13 @@ def read_lines(selection: Selection) -> Baskets:
     columns = _item_columns(selection)
     cells = selection.read(columns)
     # A condition that names the list is about its items, as on order lines.
-    on_items = selection.where is not None and selection.where.columns.count(columns[0]) and len(columns) == 1
+    on_items = selection.where is not None and len(columns) == 1 and columns[0] in selection.where.columns
     if selection.where and not on_items:
-        cells = cells.keep(selection.meets_where(cells))
+        cells = selection.keep(cells, selection.meets_where(cells), FAILS_WHERE)
     owners, entries = _entries(cells, columns, split=selection.options.item is not None)
     items = coded_items(entries, selection.options)
     if on_items or selection.having:
-        cells, owners, items = _select_by_items(selection, cells, owners, items, columns[0], bool(on_items))
+        cells, owners, items = _select_by_items(selection, cells, owners, items, columns[0], on_items)
     selection.notes += case_notes(items.values)
     rows = assemble(owners, items.codes, len(cells), len(items.values))
     return finished("lines", selection, cells, rows, Labels(items.values))
@@ -97,8 +97,8 @@ def _select_by_items(
 ) -> tuple[Cells, Ids, Coded]:
     """Apply the conditions to a row for each item, in which `column` is that item."""
     others = [name for name in selection.columns if name != column]
-    frame = selected(cells.frame, others)[cells.take(owners).rows] if others else pl.DataFrame()
-    entries = replace(cells, frame=frame.hstack([items.spread().alias(column)]), rows=None)
+    frame = pl.DataFrame([*map(cells.take(owners).raw, others), items.spread().alias(column)])
+    entries = replace(cells, frame=frame, rows=None)
     kept: Flags = items.codes != ABSENT
     staying = np.ones(len(cells), np.bool_)
     if apply_where:
@@ -107,7 +107,10 @@ def _select_by_items(
         staying[owners[kept]] = True
         selection.note_dropped(len(staying) - np.count_nonzero(staying), "basket", "with no item left")
     numbers = (staying.cumsum() - 1).astype(np.int32)
-    staying[staying] = selection.meets_having(entries.keep(kept), numbers[owners[kept]], int(staying.sum()))
+    cells = selection.keep(cells, staying, "no item left")
+    passing = selection.meets_having(entries.keep(kept), numbers[owners[kept]], len(cells))
+    staying[staying.copy()] = passing
     kept &= staying[owners]
     numbers = (staying.cumsum() - 1).astype(np.int32)
-    return cells.keep(staying), numbers[owners[kept]], in_use(items._replace(codes=items.codes[kept]))
+    cells = selection.keep(cells, passing, FAILS_HAVING)
+    return cells, numbers[owners[kept]], in_use(items._replace(codes=items.codes[kept]))

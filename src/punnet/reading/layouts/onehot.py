@@ -17,6 +17,7 @@ from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, distinct, is_text
 from punnet.reading.items import case_notes, coded_items, in_use
 from punnet.reading.names import find_columns, is_id_name, listed, shortened, unnamed
+from punnet.reading.numbers import MISSING
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
 from punnet.reading.shapes import MARKS
@@ -86,10 +87,11 @@ def _without_descriptions(selection: Selection, columns: list[str]) -> list[str]
         if values.dtype.is_nested() or values.dtype.is_temporal():
             return True
         quantities = _quantities(values)
-        if quantities.null_count() > values.null_count() + quantities.count():
+        words = values.filter(quantities.is_null()).drop_nulls().cast(pl.String)
+        if (~words.unique().is_in(MISSING)).sum() >= max(1, quantities.drop_nulls().n_unique()):
             return True
-        numbers_rows = len(values) > 2 and (quantities.is_unique().all() or is_id_name(column))
-        return bool(numbers_rows and (quantities > 1).any() and (quantities == 0).sum() <= 1)
+        counts_rows = len(values) > 5 and (quantities.cast(pl.Float64).diff() > 0).all()
+        return bool((counts_rows or is_id_name(column)) and (quantities > 1).any())
 
     if is_onehot(table, columns) or not (left_out := list(filter(describes, columns))):
         return columns
@@ -116,7 +118,7 @@ def _present_cells(
         numbers = np.arange(start, start + block.height)
         for group in _by_type(selected(block, dense)).values() if block.height else ():
             names = list(group)
-            # Columns are laid end to end: a frame may have tens of thousands, each too short to be worth a call.
+            # Columns are laid end to end: there may be thousands, each too short to be worth a call.
             for some in (names[at : at + step] for at in range(0, len(names), step)):
                 places = _present(pl.concat([group[name] for name in some]), some, numbers)
                 rows.append(places % block.height + start)
@@ -128,8 +130,8 @@ def _present_cells(
 
 def _present(cells: pl.Series, columns: Sequence[str], rows: NDArray[Any]) -> NDArray[np.int64]:
     """The places of the present cells among `columns` laid end to end, each with these `rows`."""
-    places = (cells.ne_missing("0") if cells.dtype == pl.String else None) if len(cells) else None
-    places = None if places is None else places.arg_true()
+    # Nearly every cell of a file is "0", and needs no parsing.
+    places = cells.ne_missing("0").arg_true() if cells.dtype == pl.String else None
     candidates = cells if places is None else cells.gather(places)
     quantities = candidates if cells.dtype == pl.Boolean else _quantities(candidates)
     if quantities.null_count():

@@ -13,7 +13,7 @@ from punnet.reading.coding import ABSENT, Coded, distinct, labelled, renumbered
 from punnet.reading.items import case_notes, coded_items, in_use, named_items
 from punnet.reading.names import counted, find_columns, listed, shortened
 from punnet.reading.origin import finished
-from punnet.reading.selection import Selection
+from punnet.reading.selection import FAILS_HAVING, FAILS_WHERE, Selection
 from punnet.reading.sources import FILE
 
 
@@ -32,17 +32,17 @@ def read_orders(selection: Selection) -> Baskets:
     cells = selection.read([*key_columns, *filter(None, (item, label, file))])
 
     baskets, n_keys = _keys(cells, key_columns)
-    lines = _Lines(cells, baskets, coded_items(cells.raw(item), options))
-    selection.note_dropped(lines.keep(baskets != ABSENT), "row", f"with no {' or '.join(key_columns)}")
+    lines = _Lines(selection, cells, baskets, coded_items(cells.raw(item), options))
+    lines.require(baskets, " or ".join(key_columns))
     if selection.where:
-        lines.keep(selection.meets_where(lines.cells))
+        lines.keep(selection.meets_where(lines.cells), FAILS_WHERE)
     n_failing = 0
     if selection.having:
         n_present = lines.renumber(n_keys)
         passing = selection.meets_having(lines.cells, lines.baskets, n_present)
-        n_failing = n_present - np.count_nonzero(passing)
-        lines.keep(passing[lines.baskets])
-    selection.note_dropped(lines.keep(lines.items.codes != ABSENT), "row", f"with no {item}")
+        n_failing = n_present - int(passing.sum())
+        lines.keep(passing[lines.baskets], FAILS_HAVING)
+    lines.require(lines.items.codes, item)
     n_baskets = lines.renumber(n_keys)
     selection.note_dropped(n_keys - n_failing - n_baskets, "order", "with no item left")
 
@@ -64,16 +64,19 @@ def read_orders(selection: Selection) -> Baskets:
 class _Lines:
     """The order lines still in use, each with its basket and its item."""
 
-    def __init__(self, cells: Cells, baskets: Ids, items: Coded) -> None:
-        self.cells, self.baskets, self.items = cells, baskets, items
+    def __init__(self, selection: Selection, cells: Cells, baskets: Ids, items: Coded) -> None:
+        self.selection, self.cells, self.baskets, self.items = selection, cells, baskets, items
 
-    def keep(self, kept: Flags) -> int:
-        """Returns how many lines went."""
-        n_dropped = len(kept) - int(np.count_nonzero(kept))
-        if n_dropped:
-            self.cells, self.baskets = self.cells.keep(kept), self.baskets[kept]
+    def keep(self, kept: Flags, reason: str) -> None:
+        if not kept.all():
+            self.cells, self.baskets = self.selection.keep(self.cells, kept, reason), self.baskets[kept]
             self.items = self.items._replace(codes=self.items.codes[kept])
-        return n_dropped
+
+    def require(self, codes: Ids, column: str) -> None:
+        """Drop the lines on which `column` is absent."""
+        kept = codes != ABSENT
+        self.selection.note_dropped(len(kept) - np.count_nonzero(kept), "row", f"with no {column}")
+        self.keep(kept, f"no {column}")
 
     def renumber(self, n_keys: int) -> int:
         """Number the baskets that have lines by their first ones. Returns how many there are."""

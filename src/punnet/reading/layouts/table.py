@@ -127,8 +127,9 @@ def _levels(name: str, column: _Column, own_bins: int | Sequence[float] | None, 
     levels, numbers = column
     if numbers is None and own_bins is not None and len(levels.values):
         words = levels.values.filter(levels.values.cast(pl.Float64, strict=False).is_null())
+        examples = listed((words if len(words) else levels.values).to_list(), 3)
         raise PunnetError(
-            f"`bins` needs numbers in {name!r}, which holds {listed((words if len(words) else levels.values).to_list(), 3)}. "
+            f"`bins` needs numbers in {name!r}, which holds {examples}. "
             "If that stands for no value, say so with `missing`."
         )
     if numbers is not None:

@@ -29,6 +29,7 @@ _PARAGRAPH_END = r"\n\s*\n|\u{2029}"
 _SENTENCE_END = (
     r"""[.!?\u{2026}]+["'\u{201d}\u{2019})\]]*\s+([^\p{Ll}\s])|[\u{3002}\u{ff01}\u{ff1f}\u{964}]"""
 )
+_MID_SENTENCE = r"([\p{L},;])\s*\n\s*\n\s*(\p{Ll})"
 _NOT_AN_END = r"\b(Mrs?|Ms|Dr|Prof|St|Jr|Sr|Gen|Gov|Sen|Rep|No|vs|\p{Lu})\."
 _BREAK = "\x1e"
 _BYTES_A_STEP = 2**22
@@ -49,6 +50,9 @@ def read_text(selection: Selection) -> Baskets:
     selection.note_dropped(len(cells) - np.count_nonzero(has_words), "document", "with no words")
     kept = lengths >= (options.min_words or 1)
     selection.note_dropped(np.count_nonzero(~kept & (lengths > 0)), unit, "shorter than `min_words`")
+    has_basket = np.zeros(len(cells), np.bool_)
+    has_basket[sources[kept]] = True
+    selection.keep(cells, has_basket, "too few words")
     codes = words.codes if kept.all() else words.codes[np.repeat(kept, lengths)]
     rows = assemble(owners_of(lengths[kept]), codes, int(kept.sum()), len(words.values))
 
@@ -89,7 +93,11 @@ def _units(documents: pl.Series, unit: str) -> pl.Series:
         return (
             documents.reshape((-1, 1)).arr.to_list() if len(documents) else documents.cast(pl.List(pl.String))
         )
-    marked = documents.str.replace_all(_PARAGRAPH_END, _BREAK)
+    # Text set double-spaced, or across a page break, has blank lines in mid-sentence. Capitals tell which.
+    joined = documents.str.replace_all(_MID_SENTENCE, "${1} ${2}")
+    marked = joined.zip_with(documents.str.contains(r"\p{Lu}"), documents).str.replace_all(
+        _PARAGRAPH_END, _BREAK
+    )
     if unit == "sentence":
         marked = marked.str.replace_all(_NOT_AN_END, "${1} ").str.replace_all(_SENTENCE_END, _BREAK + "${1}")
     return marked.str.split(_BREAK)
