@@ -1,4 +1,8 @@
-"""The exact test of a pair within strata: its joint count against a sum of hypergeometrics."""
+"""The exact test within strata: each has its own free integer t, as in `exact`, and their sum is tested.
+
+For pairs, that is the joint count against a sum of hypergeometrics. The sum's distribution is convolved
+after tilting it by odds^t towards the observed value, so that no tail underflows however far out it is.
+"""
 
 import math
 from typing import NamedTuple
@@ -13,168 +17,185 @@ _NEGLIGIBLE_WEIGHT = 1e-14
 _NEGLIGIBLE_CHANCE = 1e-18
 
 
-class StrataTable(NamedTuple):
-    """Stratum s has `totals[s]` baskets, `a[s]` of them with one item and `b[s]` with the other."""
+class Tables(NamedTuple):
+    """A table for each stratum at t = 0. A step of t adds 1 to the rising cells and takes 1 from the others.
 
-    totals: Floats
-    a: Floats
-    b: Floats
+    Each field is a tuple of one array a cell, so that the number of cells is known when compiling.
+    """
+
+    rising: tuple[Floats, ...]
+    falling: tuple[Floats, ...]
 
 
 class Workspace(NamedTuple):
-    """Room for one stratum's weights, which spread from the middle, and for two distributions of a sum."""
-
+    modes: Floats
+    """For each stratum, its likeliest t under the current tilt."""
     weights: Floats
+    """One stratum's weights, spreading from its mode in the middle."""
     chances: Floats
     convolved: Floats
 
 
-def make_workspace(n_baskets: int) -> Workspace:
+class Survey(NamedTuple):
+    """The tilted sum's moments, and ln of its total weight as compared with the previous modes' untilted one."""
+
+    mean: float
+    variance: float
+    log_climb: float
+    log_spread: float
+
+
+def make_tables(n_cells: int, n_strata: int) -> Tables:
+    return Tables(*(tuple(side) for side in np.empty((2, n_cells // 2, n_strata))))
+
+
+def make_workspace(n_strata: int, n_baskets: int) -> Workspace:
     # Any tilted sum has a variance of at most n / 8, and nothing is kept beyond about nine deviations.
-    width = 14 * math.isqrt(n_baskets) + 400
-    return Workspace(np.empty(width), np.empty(width), np.empty(width))
+    return Workspace(np.empty(n_strata), *np.empty((3, 14 * math.isqrt(n_baskets) + 400)))
 
 
 @inner
-def moments(table: StrataTable, n_strata: int) -> tuple[float, float]:
-    """The mean and variance of the joint count."""
-    mean, variance = 0.0, 0.0
-    for s in range(n_strata):
-        total, a, b = table.totals[s], table.a[s], table.b[s]
-        share = a * b / total
-        mean += share
-        variance += share * (total - a) * (total - b) / (total * max(1.0, total - 1))
-    return mean, variance
+def _step_ratio(gaining: tuple[Floats, ...], losing: tuple[Floats, ...], stratum: int, t: float) -> float:
+    """The weight of a stratum's table one step on from t, over its weight at t."""
+    lost, gained = 1.0, 1.0
+    for cell in range(len(gaining)):
+        lost *= losing[cell][stratum] - t
+        gained *= gaining[cell][stratum] + t + 1
+    return lost / gained
 
 
 @inner
-def _stratum(table: StrataTable, s: int, flipped: bool) -> tuple[float, float, float, float, float]:
-    """Total, a, b, and the least and greatest joint count. Flipping b turns a lower tail into an upper one."""
-    total, a = table.totals[s], table.a[s]
-    b = total - table.b[s] if flipped else table.b[s]
-    return total, a, b, max(0.0, a + b - total), min(a, b)
+def _weigh(tables: Tables, stratum: int, odds: float, space: Workspace) -> tuple[int, int, float]:
+    """Move a stratum's mode to where the tilt puts it, and weigh the tables around it against that one.
 
-
-@inner
-def _weigh(table: StrataTable, s: int, flipped: bool, odds: float, weights: Floats) -> tuple[float, int, int]:
-    """Weigh a stratum's joint counts x, each tilted by odds^x, around their mode, whose weight is 1.
-
-    Gives the mode, which goes in the middle of `weights`, and the range of `weights` that was filled.
+    Gives the range of `space.weights` that was filled, and ln of the move's change in untilted weight.
     """
-    total, a, b, least, most = _stratum(table, s, flipped)
-    rest = total - a - b
-    linear, constant = (a + b + 2) * odds + rest, odds * (a + 1) * (b + 1)
-    root = 2 * constant / (linear + math.sqrt(max(0.0, linear * linear - 4 * (odds - 1) * constant)))
-    mode = min(most, max(least, float(int(root))))
-    start = len(weights) // 2
-    stop = start + 1
-    weights[start] = 1.0
-    x, weight = mode, 1.0
-    while x < most and weight > _NEGLIGIBLE_WEIGHT:
-        weight *= odds * (a - x) * (b - x) / ((x + 1) * (rest + x + 1))
-        weights[stop] = weight
-        x, stop = x + 1, stop + 1
-    x, weight = mode, 1.0
-    while x > least and weight > _NEGLIGIBLE_WEIGHT:
-        weight *= x * (rest + x) / (odds * (a - x + 1) * (b - x + 1))
-        x, start = x - 1, start - 1
-        weights[start] = weight
-    return mode, start, stop
+    rising, falling = tables
+    mode, log_climb, inverse_odds = space.modes[stratum], 0.0, 1 / odds
+    up, down = _step_ratio(rising, falling, stratum, mode), _step_ratio(falling, rising, stratum, -mode)
+    while up > inverse_odds:
+        mode, log_climb, down = mode + 1, log_climb + math.log(up), 1 / up
+        up = _step_ratio(rising, falling, stratum, mode)
+    while down > odds * (
+        1 + 1e-9
+    ):  # Of two equally likely tables, rounding must not choose now one, now the other.
+        mode, log_climb = mode - 1, log_climb + math.log(down)
+        down = _step_ratio(falling, rising, stratum, -mode)
+    space.modes[stratum] = mode
+    start = stop = len(space.weights) // 2
+    t, weight = mode, 1.0
+    while weight > _NEGLIGIBLE_WEIGHT:
+        space.weights[stop] = weight
+        weight *= odds * _step_ratio(rising, falling, stratum, t)
+        t, stop = t + 1, stop + 1
+    t, weight = mode - 1, down * inverse_odds
+    while weight > _NEGLIGIBLE_WEIGHT:
+        start -= 1
+        space.weights[start] = weight
+        weight *= inverse_odds * _step_ratio(falling, rising, stratum, -t)
+        t -= 1
+    return start, stop, log_climb
 
 
 @inner
-def _tilt(
-    table: StrataTable, n_strata: int, flipped: bool, target: float, odds: float, weights: Floats
-) -> float:
-    """Improve `odds` until the tilted sum is centred near `target`, so that its tail cannot underflow.
-
-    Centring the mean, and not each stratum's mode, is what keeps this right with thousands of strata.
-    """
-    middle = len(weights) // 2
-    while True:
-        mean, variance = 0.0, 0.0
-        for s in range(n_strata):
-            mode, start, stop = _weigh(table, s, flipped, odds, weights)
-            mass, first, second = 0.0, 0.0, 0.0
-            for position in range(start, stop):
-                weight, offset = weights[position], position - middle
-                mass, first, second = (
-                    mass + weight,
-                    first + weight * offset,
-                    second + weight * offset * offset,
-                )
-            mean += mode + first / mass
-            variance += second / mass - (first / mass) ** 2
-        gap = target - mean
-        if gap * gap <= max(4 * variance, 0.1):
-            return odds
-        step = 1 + abs(gap) / max(variance, 1e-6)  # Newton's step, damped so that it cannot overshoot.
-        odds = odds * step if gap > 0 else odds / step
+def _survey(tables: Tables, n_strata: int, odds: float, space: Workspace) -> Survey:
+    mean, variance, log_climb, log_spread, spread = 0.0, 0.0, 0.0, 0.0, 1.0
+    for stratum in range(n_strata):
+        start, stop, climbed = _weigh(tables, stratum, odds, space)
+        mass, first, second = 0.0, 0.0, 0.0
+        for position in range(start, stop):
+            weight, offset = space.weights[position], position - len(space.weights) // 2
+            mass, first, second = mass + weight, first + weight * offset, second + weight * offset * offset
+        mean += space.modes[stratum] + first / mass
+        variance += second / mass - (first / mass) ** 2
+        log_climb, spread = log_climb + climbed, spread * mass
+        if spread > 1e200:
+            log_spread, spread = log_spread + math.log(spread), 1.0
+    return Survey(mean, variance, log_climb, log_spread + math.log(spread))
 
 
 @inner
-def _log_choose(n: float, k: float) -> float:
-    return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1) if 0 < k < n else 0.0
-
-
-@inner
-def _convolve(space: Workspace, width: int, start: int, stop: int, mass: float) -> tuple[int, int]:
-    """Add a stratum to the sum in `space.chances`. Gives the new width, and the places trimmed from its front."""
-    grown = width + stop - start - 1
+def _convolve(space: Workspace, width: int, weights: Floats) -> tuple[int, int]:
+    """Add a stratum to the sum in `space.chances`. Gives the new width, and how much left its front."""
+    chances, convolved = space.chances, space.convolved
+    grown, mass = width + len(weights) - 1, 0.0
     for position in range(grown):
-        space.convolved[position] = 0.0
-    for shift in range(stop - start):
-        chance, shifted = space.weights[start + shift] / mass, space.convolved[shift:]
+        convolved[position] = 0.0
+    for shift in range(len(weights)):
+        weight, shifted = weights[shift], convolved[shift:]
+        mass += weight
         for position in range(width):
-            shifted[position] += chance * space.chances[position]
+            shifted[position] += weight * chances[position]
     trimmed = 0
-    while space.convolved[trimmed] < _NEGLIGIBLE_CHANCE:
+    while convolved[trimmed] < _NEGLIGIBLE_CHANCE:
         trimmed += 1
-    while space.convolved[grown - 1] < _NEGLIGIBLE_CHANCE:
+    while convolved[grown - 1] < _NEGLIGIBLE_CHANCE:
         grown -= 1
-    kept = space.convolved[trimmed:]
+    kept, scale = convolved[trimmed:], 1 / mass
     for position in range(grown - trimmed):
-        space.chances[position] = kept[position]
+        chances[position] = kept[position] * scale
     return grown - trimmed, trimmed
 
 
 @inner
-def stratified_log_p(table: StrataTable, n_strata: int, joint: float, mean: float, space: Workspace) -> float:
-    """ln of twice the smaller tail at `joint`, where `mean` is the expected joint count."""
-    flipped = joint < mean
-    least, most, a_total = 0.0, 0.0, 0.0
-    for s in range(n_strata):
-        _, a, _, stratum_least, stratum_most = _stratum(table, s, flipped)
-        least, most, a_total = least + stratum_least, most + stratum_most, a_total + a
-    if flipped:
-        joint, mean = a_total - joint, a_total - mean
-    if joint <= least:
-        return 0.0
-    target, odds = joint - 0.5, 1.0
-    if target > mean:
-        guess = (target - least) * (most - mean) / (max(mean - least, 1e-9) * (most - target))
-        odds = _tilt(table, n_strata, flipped, target, guess, space.weights)
-
-    # chances[i] is the tilted chance that the sum is lowest + i; log_p gathers what undoes the tilt at `joint`.
-    log_p, modes, lowest, width = LOG_2, 0.0, 0.0, 1
+def _log_tilted_tail(
+    tables: Tables, n_strata: int, odds: float, observed: float, side: int, space: Workspace
+) -> float:
+    """ln of the tilted chances from `observed` outwards on one side, with the tilt undone but for the modes'."""
+    modes, lowest, width = 0.0, 0.0, 1  # space.chances[i] is the chance that the sum is lowest + i.
     space.chances[0] = 1.0
-    for s in range(n_strata):
-        mode, start, stop = _weigh(table, s, flipped, odds, space.weights)
-        modes, lowest = modes + mode, lowest + mode + start - len(space.weights) // 2
-        if stop - start > 1:
-            total, a, b, _, _ = _stratum(table, s, flipped)
-            mass = 0.0
-            for position in range(start, stop):
-                mass += space.weights[position]
-            log_p += (
-                math.log(mass)
-                + _log_choose(a, mode)
-                + _log_choose(total - a, b - mode)
-                - _log_choose(total, b)
-            )
-            width, trimmed = _convolve(space, width, start, stop, mass)
-            lowest += trimmed
-    tail = 0.0
-    for position in range(width - 1, max(0, int(joint - lowest)) - 1, -1):
-        tail = tail / odds + space.chances[position]
-    return min(0.0, log_p + math.log(tail) + (modes - joint) * math.log(odds))
+    for stratum in range(n_strata):
+        start, stop, _ = _weigh(tables, stratum, odds, space)
+        width, trimmed = _convolve(space, width, space.weights[start:stop])
+        modes += space.modes[stratum]
+        lowest += space.modes[stratum] + start - len(space.weights) // 2 + trimmed
+    tail, untilt, position = 0.0, 1.0, int(observed - lowest)
+    while 0 <= position < width:
+        tail += space.chances[position] * untilt
+        untilt, position = untilt / odds if side > 0 else untilt * odds, position + side
+    return math.log(tail) + (modes - observed) * math.log(odds)
+
+
+@inner
+def _first_odds(tables: Tables, n_strata: int, mean: float, target: float) -> float:
+    """The tilt that would take `mean` to `target` if the sum were a binomial with the same range."""
+    least, most = 0.0, 0.0
+    for stratum in range(n_strata):
+        room_below, room_above = math.inf, math.inf
+        for cell in range(len(tables.rising)):
+            room_below = min(room_below, tables.rising[cell][stratum])
+            room_above = min(room_above, tables.falling[cell][stratum])
+        least, most = least - room_below, most + room_above
+    return (target - least) * max(most - mean, 1e-9) / ((most - target) * max(mean - least, 1e-9))
+
+
+@inner
+def is_near(excess: float, variance: float, log_threshold: float) -> bool:
+    """Whether a sum is so near its mean that working out its p would be a waste."""
+    return variance <= 0 or excess * excess < -log_threshold * variance
+
+
+@inner
+def stratified_test(
+    tables: Tables, n_strata: int, observed: float, log_threshold: float, space: Workspace
+) -> tuple[float, int]:
+    """ln of twice the smaller tail at the `observed` sum (0 if it `is_near`), and the side that it is on."""
+    for stratum in range(n_strata):
+        space.modes[stratum] = 0.0
+    plain = _survey(tables, n_strata, 1.0, space)
+    side = 1 if observed > plain.mean else -1
+    if is_near(observed - plain.mean, plain.variance, log_threshold) or abs(observed - plain.mean) < 1e-9:
+        return 0.0, side
+
+    # Centre the tilted mean, and not each stratum's mode: only that stays right with thousands of strata.
+    target = observed - side * min(0.5, abs(observed - plain.mean))
+    odds, log_climb = _first_odds(tables, n_strata, plain.mean, target), 0.0
+    while True:
+        tilted = _survey(tables, n_strata, odds, space)
+        log_climb, gap = log_climb + tilted.log_climb, target - tilted.mean
+        if gap * gap <= max(4 * tilted.variance, 0.1):
+            break
+        step = 1 + abs(gap) / max(tilted.variance, 1e-6)  # Newton's, damped so that it cannot overshoot.
+        odds = odds * step if gap > 0 else odds / step
+    log_tail = _log_tilted_tail(tables, n_strata, odds, observed, side, space)
+    return min(0.0, LOG_2 + log_climb + tilted.log_spread - plain.log_spread + log_tail), side

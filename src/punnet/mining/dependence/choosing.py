@@ -6,6 +6,7 @@ import polars as pl
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.model.labels import Labels, as_list
 from punnet.model.rows import Counts, Flags
+from punnet.words import counted, listed
 
 
 def choose_items(
@@ -22,9 +23,9 @@ def choose_items(
     chosen, left_out = counts > 0, []
     for reason, applies in reasons.items():
         if n_items := int(np.count_nonzero(chosen & applies)):
-            left_out.append(f"{n_items:,} item{'s' * (n_items != 1)} {reason}")
+            left_out.append(f"{counted(n_items, 'item')} {reason}")
         chosen &= ~applies
-    notes = [f"Left out {', '.join(left_out)}."] if left_out else []
+    notes = [f"Left out {listed(left_out)}."] if left_out else []
     if labels.columns is not None and query.of == "items":
         mirrors = _mirror_images(labels, counts, n_baskets, chosen, query)
         chosen[mirrors] = False

@@ -10,7 +10,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.kernels.dependence.chi_squared import chi2_log_p
 from punnet.kernels.dependence.exact import exact_tests
-from punnet.mining.dependence.control import NO_CONTROL, Control, control_for
+from punnet.mining.dependence.control import NO_CONTROL, control_for
 from punnet.mining.dependence.frame import describe, items_in_cells
 from punnet.mining.dependence.listed import Lister
 from punnet.mining.ranked import Census

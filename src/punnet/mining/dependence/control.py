@@ -13,6 +13,7 @@ from punnet.mining.ranked import Ranking
 from punnet.model.baskets import Baskets
 from punnet.model.labels import Items, as_list
 from punnet.model.rows import Counts, Ids, Rows, as_ids
+from punnet.words import counted, listed
 
 _FEWEST_LEAVES = 17
 
@@ -36,7 +37,7 @@ class Control:
         words = {"size": "basket size", "month": "the month"}
         if not self:
             return f"Nothing was controlled for{self.reason and ', not even basket size: '}{self.reason}."
-        allowed = " and ".join(words.get(name, name) for name in self.names)
+        allowed = listed([words.get(name, name) for name in self.names])
         if self.reason:
             return f"Pairs were controlled for {allowed}, but not for basket size: {self.reason}."
         return f"Pairs were controlled for {allowed}{', as large baskets hold more of everything' * self.by_size}."
@@ -67,7 +68,7 @@ def why_size_is_harmless(layout: str, n_leaves: int, baskets_by_size: Counts) ->
     if layout == "table":
         return "every row of a table has one value a column"
     if n_leaves < _FEWEST_LEAVES:
-        return f"with only {n_leaves} item{'s' * (n_leaves != 1)}, size is part of the pattern"
+        return f"with only {counted(n_leaves, 'item')}, size is part of the pattern"
     if 2 * baskets_by_size[np.flatnonzero(baskets_by_size)[-1]] >= baskets_by_size.sum():
         return "at least half of the baskets have the largest size"
     return ""

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from punnet.kernels.dependence.margins import Margins
+import numpy as np
+
+from punnet.kernels.dependence.margins import Margins, Strata
 from punnet.kernels.dependence.pairs import Candidates
 from punnet.mining.dependence.control import Control, factor_codes, stratify
 from punnet.mining.dependence.pairs import PairScan, ScannedPairs
@@ -49,13 +51,21 @@ class LocalCounter:
         control: Control,
         threads: int | None,
         codes: Ids | None = None,
+        periods: Ids | None = None,
     ) -> None:
-        """`codes` are ready-made strata, one for each row, to use in place of the control's factors."""
+        """`codes` are ready-made strata, one for each row, to use in place of the control's factors.
+
+        `periods` of 0 and 1 split each stratum s into 2s and 2s + 1.
+        """
         rows, holders = census.ranked(ranking)
         strata = None
-        if control or codes is not None:
+        if control or codes is not None or periods is not None:
             codes = factor_codes(baskets, control.factors) if codes is None else codes
             strata = stratify(baskets, codes, control.by_size, ranking, rows)
+            if periods is not None:
+                strata = Strata(
+                    2 * strata.home + periods, 2 * strata.moved + periods.repeat(np.diff(rows.offsets))
+                )
         self.units = Units(rows, holders, strata)
         self._threads = threads
 

@@ -7,9 +7,9 @@ import numpy as np
 from punnet.kernels.dependence.customers import find_witnesses, take_out_customers
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE
 from punnet.kernels.ranking import Holders
+from punnet.mining.dependence.climbing import Judge
 from punnet.mining.dependence.counting import LocalCounter
 from punnet.mining.dependence.found import Found
-from punnet.mining.dependence.climbing import Judge
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Flags, Ids, as_ids, offsets_of
 from punnet.workers import checkpoint, run_pieces

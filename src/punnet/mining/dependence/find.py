@@ -15,8 +15,8 @@ from punnet.mining.dependence.columns import dependent_columns
 from punnet.mining.dependence.control import NO_CONTROL, Control, control_for
 from punnet.mining.dependence.counting import LocalCounter
 from punnet.mining.dependence.customers import DEFAULT_MIN_CUSTOMERS, Customers
-from punnet.mining.dependence.found import Found, Quota
-from punnet.mining.dependence.frame import frame_of, select_rows
+from punnet.mining.dependence.found import Found
+from punnet.mining.dependence.frame import frame_of, in_order, select_rows
 from punnet.mining.dependence.money import value_per_basket
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.dependence.search import Search
@@ -25,8 +25,8 @@ from punnet.mining.ranked import Census, Ranking
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.labels import Labels, as_list
-from punnet.model.order import ordered_and_cut
 from punnet.model.rows import Counts, Flags, as_ids
+from punnet.words import counted
 
 Annotate = Callable[[pl.DataFrame, float], pl.DataFrame]
 """Adds columns to all the dependent sets, with their `ids`, given ln of the pairs' threshold."""
@@ -62,8 +62,8 @@ def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annota
             frame.height for frame in frames
         )
         notes.append(
-            f"Left out {n_dropped:,} finding{'s' * (n_dropped != 1)} that rest on fewer than {query.min_customers} "
-            "customers or vanish without their heaviest one. `min_customers=1` keeps them."
+            f"Left out {counted(n_dropped, 'finding')} resting on fewer than {query.min_customers} "
+            "customers, or on one above all. `min_customers=1` keeps such findings."
         )
     notes += limit_notes + ([] if query.classic else summary.suggest_dates(baskets, control))
     frame = pl.concat(frames, how="diagonal")
@@ -85,7 +85,7 @@ def findings_of(
     frame = select_rows(frame, query, labels).drop("ids")
     if frame.height < n_found:
         notes = [*notes, f"Of {n_found:,} findings, {frame.height:,} are of the kind asked for."]
-    frame, cut_notes = _in_order(frame, query)
+    frame, cut_notes = in_order(frame, query)
     parameters = query.parameters() | {
         "control": control.names,
         "n_items": len(search.items.counts),
@@ -153,7 +153,7 @@ def _of_columns(
     baskets: Baskets, counts: Counts, chosen: Flags, query: DependenceQuery, notes: list[str]
 ) -> Findings:
     frame, n_dependent, n_tested = dependent_columns(baskets, chosen, query)
-    frame, cut_notes = _in_order(frame, query)
+    frame, cut_notes = in_order(frame, query)
     tested = f"Tested {summary.sets_of(2, n_tested)} of columns. {summary.guarantee(query)}"
     parameters = query.parameters() | {"control": [], "log_divisors": {"2": math.log(max(1, n_tested))}}
     by_size = summary.size_table([(2, n_tested, n_tested, 0, n_dependent)])
@@ -161,13 +161,3 @@ def _of_columns(
     return Findings(
         "dependencies", frame, baskets.n_baskets, parameters, (tested, *notes, *cut_notes), tables
     )
-
-
-def _in_order(frame: pl.DataFrame, query: DependenceQuery) -> tuple[pl.DataFrame, tuple[str, ...]]:
-    frame, notes = (
-        ordered_and_cut(frame, query.sort, query.top)
-        if query.sort
-        else (frame.sort("log_p", "items").head(query.top or frame.height), ())
-    )
-    Quota(query.max_results).spend(frame.height)
-    return frame, notes

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from punnet.kernels.dependence.pairs import Candidates
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, Verdicts
-from punnet.model.query import too_many_results
+from punnet.mining.dependence.query import DependenceQuery
+from punnet.model.query import MAX_RESULTS, too_many_results
 from punnet.model.rows import Counts, Flags, Floats, Ids
 
 
@@ -61,6 +62,11 @@ class Quota:
 
     def __init__(self, max_results: int) -> None:
         self._max_results, self._used, self._lock = max_results, 0, Lock()
+
+    @classmethod
+    def for_search(cls, query: DependenceQuery) -> "Quota":
+        """Where only some of what is found will be reported, `max_results` applies to those, afterwards."""
+        return cls(max(query.max_results, MAX_RESULTS * query.reports_a_selection))
 
     def spend(self, n_rows: int) -> None:
         with self._lock:

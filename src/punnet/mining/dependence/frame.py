@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 
 from punnet.kernels.dependence.chi_squared import Pearson, describe_tables
-from punnet.mining.dependence.found import Found
+from punnet.mining.dependence.found import Found, Quota
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.model.labels import Labels, as_list, list_column
+from punnet.model.order import ordered_and_cut
 from punnet.model.rows import Counts, Floats, Ids, as_counts, offsets_of
 
 DIRECTION = pl.Enum(["positive", "negative"])
@@ -87,3 +88,14 @@ def select_rows(frame: pl.DataFrame, query: DependenceQuery, labels: Labels) -> 
         wanted = np.flatnonzero(labels.matching(item, "containing")).tolist()
         conditions.append(pl.col("ids").list.eval(pl.element().is_in(wanted)).list.any())
     return frame.filter(conditions) if conditions else frame
+
+
+def in_order(frame: pl.DataFrame, query: DependenceQuery) -> tuple[pl.DataFrame, tuple[str, ...]]:
+    """Apply `sort`, `top` and `max_results`, and say what was cut."""
+    frame, notes = (
+        ordered_and_cut(frame, query.sort, query.top)
+        if query.sort
+        else (frame.sort("log_p", "items").head(query.top or frame.height), ())
+    )
+    Quota(query.max_results).spend(frame.height)
+    return frame, notes

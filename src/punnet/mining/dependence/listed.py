@@ -58,7 +58,7 @@ class Lister:
         def test(piece: tuple[int, int]) -> None:
             rows = slice(*piece)
             tests = self._counter.units.test_controlled(margins, distinct[rows], joint[rows], log_threshold)
-            expected[rows], log_p[rows] = tests
+            expected[rows], log_p[rows] = tests.expected, tests.log_p
 
         run_pieces(test, self._pieces(distinct, 1000), self._threads, "Testing pairs")
         return ListedTests(joint[back], expected[back], log_p[back])

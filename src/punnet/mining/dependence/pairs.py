@@ -39,6 +39,30 @@ class ScannedPairs(NamedTuple):
     extendable: Extendable | None
 
 
+class PairLister:
+    """Lists, a piece at a time, the pairs that meet `least_joint` times or lie within their unit's reach."""
+
+    def __init__(self, units: Units, items: Items, reach: Counts, least_joint: int) -> None:
+        self._units, self._items, self._reach, self._least_joint = units, items, reach, least_joint
+        work = units.meetings() + reach
+        self._most_pairs = np.minimum(work, np.arange(len(work)))
+        # Listing a pair costs several times as much as counting one meeting.
+        self.pieces = cut_by_work(self._most_pairs + work // 8, _WORK_PER_PIECE)
+
+    def list(self, piece: tuple[int, int]) -> tuple[Candidates, Counts]:
+        start, stop = piece
+        room = int(self._most_pairs[start:stop].sum())
+        pairs, joint = room_for(2, room), np.empty(room, np.int64)
+        baskets, scratch = (
+            (self._units.rows, self._units.holders),
+            (np.zeros(stop, np.int64), np.empty(stop, np.int32)),
+        )
+        n_pairs = list_pairs(
+            *baskets, self._items, start, stop, self._least_joint, self._reach, *scratch, pairs, joint
+        )
+        return first(pairs, n_pairs), joint[:n_pairs]
+
+
 @dataclass(frozen=True)
 class PairScan:
     """All that is needed to test the pairs of any unit, given that unit's baskets."""
@@ -75,22 +99,13 @@ class PairScan:
                 else len(reach)
             )
             reach = np.maximum(reach, np.minimum(np.arange(len(reach)), common))
-        reach = reach if wanted is None else reach * wanted
-        work = units.meetings() + reach
-        room = np.minimum(work, np.arange(len(work)))
         least_joint = self.least_joint
         least_listed = 1 if self.most_extendable or self.support.n_cells else least_joint
+        lister = PairLister(units, self.items, reach if wanted is None else reach * wanted, least_listed)
         n_extendable: list[int] = []
 
         def scan(piece: tuple[int, int]) -> ScannedPairs:
-            start, stop = piece
-            capacity = int(room[start:stop].sum())
-            pairs, joint = room_for(2, capacity), np.empty(capacity, np.int64)
-            scratch = np.zeros(stop, np.int64), np.empty(stop, np.int32)
-            n_pairs = list_pairs(
-                units.rows, units.holders, self.items, *piece, least_listed, reach, *scratch, pairs, joint
-            )
-            pairs, joint = first(pairs, n_pairs), joint[:n_pairs]
+            pairs, joint = lister.list(piece)
             found, n_supported, extendable = self._judge(units, pairs, joint, least_joint)
             self.quota.spend(len(found.sets))
             n_extendable.append(len(extendable))
@@ -98,8 +113,7 @@ class PairScan:
             kept = self._keep(pairs.sets.take(extendable, 0), joint[extendable]) if keep else None
             return ScannedPairs(found, n_supported, len(extendable), kept)
 
-        # Listing a pair costs several times as much as counting one meeting.
-        return run_pieces(scan, cut_by_work(room + work // 8, _WORK_PER_PIECE), threads, "Testing pairs")
+        return run_pieces(scan, lister.pieces, threads, "Testing pairs")
 
     def _judge(
         self, units: Units, pairs: Candidates, joint: Counts, least_joint: int

@@ -11,7 +11,6 @@ from punnet.mining.dependence.counting import Counter
 from punnet.mining.dependence.found import Found, Level, Quota
 from punnet.mining.dependence.pairs import Extendable, PairScan, count_compatible_pairs, reach_of
 from punnet.mining.dependence.query import DependenceQuery
-from punnet.model.query import MAX_RESULTS
 from punnet.model.rows import Floats
 
 
@@ -31,8 +30,7 @@ class Search:
     """Under false discovery control, the threshold that the pairs' p-values led to."""
 
     def __post_init__(self) -> None:
-        # Where only some of what is found will be reported, `max_results` applies to those, afterwards.
-        self.quota = Quota(max(self.query.max_results, MAX_RESULTS * self.query.reports_a_selection))
+        self.quota = Quota.for_search(self.query)
 
     def n_possible(self, size: int) -> int:
         return math.comb(len(self.items.counts), size)

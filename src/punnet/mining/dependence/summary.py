@@ -6,6 +6,7 @@ from punnet.mining.dependence.control import Control
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.dependence.search import Search
 from punnet.model.baskets import Baskets
+from punnet.words import counted, listed
 
 
 def size_table(levels: list[tuple[int, int, int, int, int]]) -> pl.DataFrame:
@@ -29,18 +30,15 @@ def sets_of(size: int, count: int | None = None) -> str:
     singular, plural = {2: ("pair", "pairs"), 3: ("triple", "triples")}.get(
         size, (f"set of {size}", f"sets of {size}")
     )
-    return plural if count is None else f"{count:,} {singular if count == 1 else plural}"
+    return plural if count is None else counted(count, singular, plural)
 
 
 def what_was_tested(search: Search, control: Control) -> list[str]:
     query, n_items = search.query, len(search.items.counts)
     tested = [(level.found.size, level.n_candidates - level.n_discarded) for level in search.levels]
     counts = [sets_of(size, count) for size, count in tested if count or size == 2]
-    listed = " and ".join([", ".join(counts[:-1]), counts[-1]] if len(counts) > 1 else counts) or "no pairs"
     bearing = "" if query.target is None else f" that bear on {query.target}"
-    sentences = [
-        f"Tested {listed}{bearing}, among {n_items:,} item{'s' * (n_items != 1)}. {guarantee(query)}"
-    ]
+    sentences = [f"Tested {listed(counts)}{bearing}, among {counted(n_items, 'item')}. {guarantee(query)}"]
     if not query.classic:
         larger_sets = " Larger sets were tested without control." if control and len(counts) > 1 else ""
         sentences.append(control.sentence() + larger_sets)

@@ -8,9 +8,9 @@ import numpy as np
 from punnet.kernels.dependence.pairs import Candidates, Items
 from punnet.kernels.dependence.triangles import Neighbours, count_triangles
 from punnet.kernels.dependence.triples import Edges, cap_pairs, list_triples, screen_pairs
+from punnet.mining.dependence.climbing import Judge, join_judged
 from punnet.mining.dependence.counting import Counter
 from punnet.mining.dependence.found import Level, first, room_for
-from punnet.mining.dependence.climbing import Judge, join_judged
 from punnet.mining.dependence.pairs import Extendable
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Ids, as_ids

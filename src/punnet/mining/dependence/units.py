@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from punnet.kernels.dependence.controlled import PairTests, judge_controlled, make_anchored
+from punnet.kernels.dependence.controlled import PairTests, judge_controlled, make_scratch
 from punnet.kernels.dependence.counting import count_pairs, count_sets
 from punnet.kernels.dependence.margins import Margins, Strata, count_margins
 from punnet.kernels.dependence.pairs import count_meetings
-from punnet.kernels.dependence.stratified import make_workspace
 from punnet.kernels.ranking import Holders
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, offsets_of
@@ -66,7 +65,7 @@ class Units:
 
     def margins_of(self, ranks: Ids, totals: Counts) -> Margins:
         """The counts by stratum of a few ascending `ranks` alone."""
-        runs, lengths = self._margin_runs(ranks, totals), np.zeros(ranks[-1] + 1, np.int64)
+        runs, lengths = self._margin_runs(ranks, totals), np.zeros(self.n_ranks, np.int64)
         lengths[ranks] = np.diff(runs.offsets)
         return runs._replace(offsets=offsets_of(lengths))
 
@@ -86,26 +85,20 @@ class Units:
         )
         return Margins(offsets, strata[: offsets[-1]], home[: offsets[-1]], moved[: offsets[-1]], totals)
 
-    def test_controlled(self, margins: Margins, pairs: Ids, joint: Counts, log_threshold: float) -> PairTests:
+    def test_controlled(
+        self, margins: Margins, pairs: Ids, joint: Counts, log_threshold: float, for_change: bool = False
+    ) -> PairTests:
         """The controlled test of distinct pairs. Only a `log_p` at or under the threshold is exact."""
         assert self.strata is not None
-        tests = PairTests(np.empty(len(pairs)), np.empty(len(pairs)))
-        n_strata = len(margins.totals)
-        space = make_workspace(int(margins.totals.sum()))
-        scratch = make_anchored(n_strata), make_anchored(n_strata), space, np.full(self.n_ranks, -1, np.int64)
-        done = 0
+        log_p, expected, expected_later = np.empty((3, len(pairs)))
+        tests = PairTests(log_p, np.empty(len(pairs), np.int64), expected, expected_later)
+        scratch = (
+            make_scratch(margins, 8 if for_change else 4),
+            np.empty(len(margins.totals)) if for_change else None,
+        )
+        baskets, done = (self.rows, self.holders, self.strata, margins), 0
         while done < len(pairs):
             checkpoint()
-            rest = PairTests(tests.expected[done:], tests.log_p[done:])
-            done += judge_controlled(
-                self.rows,
-                self.holders,
-                self.strata,
-                margins,
-                pairs[done:],
-                joint[done:],
-                log_threshold,
-                *scratch,
-                rest,
-            )
+            rest = PairTests._make(column[done:] for column in tests)
+            done += judge_controlled(*baskets, pairs[done:], joint[done:], log_threshold, *scratch, rest)
         return tests

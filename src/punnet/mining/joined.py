@@ -1,0 +1,42 @@
+"""Two sets of baskets as one, with their items matched by label."""
+
+import numpy as np
+import polars as pl
+
+from punnet.model.baskets import Baskets, Hierarchy
+from punnet.model.labels import Labels
+from punnet.model.rows import as_ids, make_rows
+
+
+def join_baskets(first: Baskets, second: Baskets) -> Baskets:
+    """The rows of `first`, then those of `second`. Items with codes match by code, and take the later name."""
+    sides = first, second
+    key = "code" if all(side.labels.codes is not None for side in sides) else "item"
+    frames = [
+        side.labels.to_frame().with_columns(start=side.spans[:, 0], stop=side.spans[:, 1]) for side in sides
+    ]
+    named = pl.concat(frames, how="diagonal_relaxed")
+    items = named.unique(key, keep="last")
+    if items["item"].is_duplicated().any():  # Two codes that each had the name to itself in one input.
+        with_code = pl.format("{} ({})", "item", "code")
+        items = items.with_columns(
+            item=pl.when(pl.col("item").is_duplicated()).then(with_code).otherwise("item")
+        )
+    items = items.sort("item")
+    new_ids = named[key].replace_strict(items[key], np.arange(items.height), return_dtype=pl.Int32).to_numpy()
+
+    ids = np.concatenate([new_ids[first.rows.items], new_ids[first.n_items :][second.rows.items]])
+    offsets = np.concatenate([first.rows.offsets, first.rows.offsets[-1] + second.rows.offsets[1:]])
+    row_keys = np.repeat(np.arange(len(offsets) - 1) * items.height, np.diff(offsets))
+    order = np.argsort(row_keys + ids, kind="stable")
+    rows = make_rows(offsets, ids[order], np.concatenate([side.rows.weights for side in sides]))
+    hierarchy = None
+    if first.hierarchy and second.hierarchy:
+        hierarchy = Hierarchy(
+            as_ids(items.select("start", "stop").to_numpy()),
+            np.concatenate([first.sizes, second.sizes]),
+            np.concatenate([first.hierarchy.leaf_counts, second.hierarchy.leaf_counts])[order],
+            max(first.hierarchy.n_leaves, second.hierarchy.n_leaves),
+        )
+    pairs_only = first.pairs_only or second.pairs_only
+    return Baskets(rows, Labels.from_frame(items), second.layout, hierarchy=hierarchy, pairs_only=pairs_only)
