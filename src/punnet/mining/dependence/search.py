@@ -110,6 +110,7 @@ class Search:
             siblings = climbing.elder_siblings(kept)
             if self.query.max_size is None and not climbing.within_budget(kept, siblings):
                 self.over_budget = size
+                self.levels = self.levels or [Level(Found.join(size, []), 0, 0)]
                 return
             level, kept = climbing.next_level(self.counter, self.items, kept, siblings, self.judge(size))
             self.levels.append(level)

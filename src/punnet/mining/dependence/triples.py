@@ -50,8 +50,10 @@ class TripleSearch:
 
     def within_budget(self) -> bool:
         n_screened = self._screened.sum()
-        if n_screened <= COUNTING_BUDGET or n_screened > SCREENING_BUDGET:
-            return bool(n_screened <= COUNTING_BUDGET)
+        if n_screened > SCREENING_BUDGET:
+            return False
+        if n_screened <= COUNTING_BUDGET:
+            return True
         sample = self._pieces[:: max(1, len(self._pieces) // _SAMPLED_PIECES)]
         listed = run_pieces(lambda piece: len(self._generate(piece).sets), sample, self._threads, "Planning")
         return sum(listed) * len(self._pieces) <= COUNTING_BUDGET * len(sample)
