@@ -1,7 +1,8 @@
 """Taxonomies as dictionaries of paths, and the verbs on them by plain enumeration."""
 
-from itertools import combinations
+import math
 
+import numpy as np
 import polars as pl
 
 import punnet as pn
@@ -57,19 +58,41 @@ def may_meet(a, b, across=None):
     return not is_under(a, b) and not is_under(b, a)
 
 
-def allowed_sets(nodes, max_size, across=None):
-    for size in range(1, max_size + 1):
-        for members in combinations(nodes, size):
-            if all(may_meet(a, b, across) for a, b in combinations(members, 2)):
-                yield frozenset(members)
-
-
-def frequent(baskets, nodes, min_count, max_size, across=None):
-    counts = {s: sum(s <= basket for basket in baskets) for s in allowed_sets(nodes, max_size, across)}
-    return {members: count for members, count in counts.items() if count >= min_count}
+def frequent(baskets, nodes, min_count, across=None):
+    counts, waiting = {}, [(frozenset(), 0)]
+    for members, start in waiting:
+        for at in range(start, len(nodes)):
+            count = sum(members | {nodes[at]} <= basket for basket in baskets)
+            if count >= min_count and all(may_meet(nodes[at], member, across) for member in members):
+                counts[members | {nodes[at]}] = count
+                waiting.append((members | {nodes[at]}, at + 1))
+    return counts
 
 
 def path_of(result):
     """From a result's labels to paths."""
     items = result.findings.tables["items"]
     return dict(zip(items["item"], map(tuple, items["path"].to_list()), strict=True))
+
+
+def size_bin(size):
+    shift = max(0, size.bit_length() - 4)
+    return (size >> shift) + 8 * shift
+
+
+def log_threshold(n_items):
+    return math.log(0.05 / (2 * max(1, math.comb(n_items, 2))))
+
+
+def stratified(a, b, strata):
+    """ln of twice the smaller tail of the sum of the strata's hypergeometrics, and the sign of the excess."""
+    a, b, strata = map(np.array, (a, b, strata))
+    chances, expected = np.ones(1), 0
+    for stratum in np.unique(strata):
+        n, n_a, n_b = (int(held[strata == stratum].sum()) for held in (a | True, a, b))
+        ways = [math.comb(n_a, x) * math.comb(n - n_a, n_b - x) for x in range(min(n_a, n_b) + 1)]
+        total = sum(ways)
+        chances, expected = np.convolve(chances, [count / total for count in ways]), expected + n_a * n_b / n
+    joint = (a & b).sum()
+    tail = chances[joint:].sum() if joint > expected else chances[: joint + 1].sum()
+    return math.log(min(1, 2 * tail)), 1 if joint > expected else -1

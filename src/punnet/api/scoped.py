@@ -1,27 +1,44 @@
 """The one way from whatever a verb was given to the baskets that it mines."""
 
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import punnet
 from punnet.api.reading import as_baskets
 from punnet.errors import PunnetError
 from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.groups import AnyQuery, mine_group, mine_groups
 from punnet.mining.inheritance import with_classes
 from punnet.mining.taxonomy import in_scope
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
-from punnet.model.query import Query
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree
 from punnet.reading.taxonomy_recipe import Recipe
 
-AnyQuery = TypeVar("AnyQuery", bound=Query)
+if TYPE_CHECKING:
+    from punnet.api.stream import Stream
+
+Find = Callable[[Baskets, AnyQuery], Findings]
 
 
-def mine(data: Any, scope: Scope, query: AnyQuery, find: Callable[[Baskets, AnyQuery], Findings]) -> Findings:
+def mine(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
     """Run the search `find` on the part of `data` that `scope` asks about."""
+    stream = _as_stream(data)
+    findings = (
+        _mine_baskets(data, scope, query, find)
+        if stream is None
+        else _mine_stream(stream, scope, query, find)
+    )
+    return replace(findings, parameters={**findings.parameters, **scope.parameters()})
+
+
+def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
     _check_for_baskets(scope)
     read = as_baskets(data)
     if isinstance(scope.taxonomy, Recipe):
@@ -30,11 +47,37 @@ def mine(data: Any, scope: Scope, query: AnyQuery, find: Callable[[Baskets, AnyQ
     if scope.taxonomy is not None and isinstance(query, DependenceQuery):
         find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
     findings = find(baskets, query)
-    return replace(
-        findings,
-        parameters={**findings.parameters, **scope.parameters()},
-        summary=(_what_was_read(read), *baskets.notes, *findings.summary),
+    return replace(findings, summary=(_what_was_read(read), *baskets.notes, *findings.summary))
+
+
+def _as_stream(data: Any) -> "Stream | None":
+    """The stream that `data` is or names. Nothing of streams is imported for other input."""
+    paths = (
+        data if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike) else [data]
     )
+    for path in paths:
+        if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".punnet":
+            if len(paths) > 1:
+                raise PunnetError(
+                    f"{path} is a state, and must be the only input. Merge states to add them up."
+                )
+            return punnet.Stream.load(path)
+    return data if "punnet.api.stream" in sys.modules and isinstance(data, punnet.Stream) else None
+
+
+def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
+    groups = dict(stream.groups(scope))
+
+    def search(name: str, baskets: Baskets, own_query: AnyQuery) -> Findings:
+        return stream.annotate(find(baskets, own_query), name, scope, own_query)
+
+    name, first = next(iter(groups.items()))
+    if len(groups) == 1 and (scope.within is not None or stream.taxonomy is None):
+        findings = mine_group(name, first, stream.taxonomy, query, search)
+    else:
+        findings = mine_groups(groups, stream.taxonomy, query, search)
+    # Every group carries the same notes, which describe the stream.
+    return replace(findings, summary=(*first.notes, *findings.summary))
 
 
 def _check_for_baskets(scope: Scope) -> None:

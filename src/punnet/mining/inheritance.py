@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from punnet import progress
 from punnet.mining.dependence.control import NO_CONTROL, Control, control_for, factor_codes, size_bins
 from punnet.mining.dependence.listed import ListedTests, Lister
 from punnet.mining.dependence.query import DependenceQuery
@@ -40,7 +39,8 @@ def with_classes(
     labels, sizes = _labels(mined), frame["ids"].list.len().to_numpy()
     offsets = offsets_of(sizes)
     ids = as_ids(frame["ids"].explode().drop_nulls().to_numpy())
-    classes = labels.placement.real_classes[labels.nodes[ids]]
+    tree = labels.placement.tree
+    classes = tree.parents[labels.nodes[ids]]
     lowest, highest = (pick.reduceat(classes, offsets[:-1]) for pick in (np.minimum, np.maximum))
 
     rows = np.flatnonzero(sizes == 2)
@@ -54,7 +54,7 @@ def with_classes(
     places = np.full(frame.height, len(sources))
     places[rows[inherits]] = np.arange(len(sources))
     return frame.with_columns(
-        same_class=(lowest == highest) & (lowest >= 0),
+        same_class=(lowest == highest) & tree.is_real[lowest],
         inherited_from=named.extend_constant(None, 1).gather(places),
     )
 
@@ -150,7 +150,7 @@ def _signs(tests: ListedTests, log_threshold: float) -> Counts:
 def _signs_within(
     baskets: Baskets, moves: Ids, parents: Ids, log_threshold: float, threads: int | None
 ) -> Counts:
-    """The sign of each move's pair among baskets that hold equally many leaves of the moving item's parent."""
+    """The sign of each move's pair among baskets with equally many leaves of the moving item's parent."""
     assert baskets.hierarchy is not None
     rows, bins = baskets.rows, size_bins(baskets.hierarchy.leaf_counts)
     classes, class_of_move = np.unique(parents[moves[:, 0]], return_inverse=True)
@@ -166,9 +166,8 @@ def _signs_within(
         holders = np.searchsorted(rows.offsets, entries[number], side="right") - 1
         pairs = moves[own_moves[number]]
         inside = Baskets(_take(rows, holders), baskets.labels)
-        with progress.watched_by(progress.Watcher()):
-            lister = Lister(inside, pairs.ravel(), 1, codes=bins[entries[number]] - 1)
-            signs[own_moves[number]] = _signs(lister.test_pairs(pairs, log_threshold), log_threshold)
+        lister = Lister(inside, pairs.ravel(), 1, codes=bins[entries[number]] - 1)
+        signs[own_moves[number]] = _signs(lister.test_pairs(pairs, log_threshold), log_threshold)
 
     run_pieces(test_class, range(len(classes)), threads, "Tracing inherited pairs")
     return signs

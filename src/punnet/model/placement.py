@@ -1,7 +1,6 @@
 """A taxonomy fitted to the items that some baskets really hold."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -21,13 +20,6 @@ class Placement:
     """Each item's leaf."""
     notes: tuple[str, ...]
     """Sentences that count the items with a missing class or no place in the catalogue."""
-
-    @cached_property
-    def real_classes(self) -> Ids:
-        """Each node's parent; -1 where that is the root or only stands in for an unknown class."""
-        stand_ins = [UNCATALOGUED, *map(missing_class, self.tree.levels)]
-        is_real = ~self.tree.names.is_in(stand_ins).to_numpy() & (self.tree.parents >= 0)
-        return np.where(is_real[self.tree.parents], self.tree.parents, -1)
 
 
 def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Placement:

@@ -97,6 +97,12 @@ class Tree:
         return (self.n_children == 0) & (self.parents >= 0)
 
     @cached_property
+    def is_real(self) -> Flags:
+        """False for the root, and for the nodes that only stand in for an unknown class."""
+        stand_ins = [UNCATALOGUED, *map(missing_class, self.levels)]
+        return ~self.names.is_in(stand_ins).to_numpy() & (self.parents >= 0)
+
+    @cached_property
     def leaf_ranges(self) -> Ids:
         """Shape (nodes, 2): the leaves under each node are [start, stop) of all leaves, depth first."""
         before = offsets_of(self.is_leaf)

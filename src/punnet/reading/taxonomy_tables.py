@@ -102,8 +102,9 @@ def _join(parts: list[tuple[str, pl.DataFrame]], columns: Sequence[str]) -> pl.D
                 "Give the column that links them the same name in both."
             )
         if other.join(frame, on=shared, how="semi").is_empty():
+            links = listed([columns[int(key)] for key in shared])
             raise PunnetError(
-                f"No row of {name} matches one of {first} in {listed([columns[int(key)] for key in shared])}. "
+                f"No row of {name} matches one of {first} in {links}. "
                 "Files join on all the columns they share: rename any that does not link them."
             )
         # Without its repeats, a file of order lines cannot multiply the rows.

@@ -1,0 +1,110 @@
+"""One search run on each of a stream's groups."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from punnet import progress
+from punnet.errors import PunnetError
+from punnet.mining.dependence.control import control_for
+from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.joining import joined
+from punnet.model.baskets import Baskets
+from punnet.model.findings import Findings
+from punnet.model.labels import as_list
+from punnet.model.members import Members
+from punnet.model.query import Query, too_many_results
+from punnet.model.taxonomy import Tree, listed
+
+AnyQuery = TypeVar("AnyQuery", bound=Query)
+GroupSearch = Callable[[str, Baskets, AnyQuery], Findings]
+"""Given a group's name, its baskets and the query for it."""
+
+
+def mine_group(
+    name: str, baskets: Baskets, tree: Tree | None, query: AnyQuery, search: GroupSearch[AnyQuery]
+) -> Findings:
+    """The findings of one group that was asked for alone."""
+    members = Members({name: baskets.labels}, tree)
+    _relevant(members, query)
+    return _search_one(name, baskets, members, query, search)
+
+
+def mine_groups(
+    groups: Mapping[str, Baskets], tree: Tree | None, query: AnyQuery, search: GroupSearch[AnyQuery]
+) -> Findings:
+    """The findings of every group, each out of its own baskets, with a column that names the group."""
+    members = Members({name: baskets.labels for name, baskets in groups.items()}, tree)
+    relevant, refusals = _relevant(members, query), _refusals(groups, query)
+    # With nothing else to test, a group that is refused gives its error below.
+    names = [name for name in relevant if name not in refusals] or relevant
+    # One row more than is wanted lets the last cut tell whether it splits a tie.
+    changes: dict[str, Any] = {"top": query.top and query.top + 1}
+    if hasattr(query, "n_families"):
+        changes["n_families"] = max(1, len(groups) - len(refusals))
+    own_query = replace(query, **changes, max_results=query.max_results + bool(query.top))
+    found: dict[str, Findings] = {}
+    n_rows = 0
+    with progress.task("Mining groups", len(names)) as advance:
+        for name in names:
+            try:
+                found[name] = _search_one(name, groups[name], members, own_query, search)
+            except PunnetError as error:
+                raise PunnetError(f"In the group {name!r}: {error}") from None
+            n_rows += found[name].frame.height
+            if min(n_rows, query.top or n_rows) > query.max_results:
+                raise too_many_results(query.max_results, "Give `top`, or name one group with `within`.")
+            advance(1)
+    findings = joined(found, members.labels, query)
+    refused = [name for name in relevant if name in refusals]
+    notes = [f"Left out {listed(refused)}. {refusals[refused[0]]}"] if refused else []
+    return replace(findings, summary=(*findings.summary, *notes))
+
+
+def _search_one(
+    name: str, baskets: Baskets, members: Members, query: AnyQuery, search: GroupSearch[AnyQuery]
+) -> Findings:
+    findings = search(name, replace(baskets, labels=members.labels_of(name)), query)
+    if (
+        members.tree is None
+        or "items" not in findings.frame.columns
+        or not isinstance(query, DependenceQuery)
+    ):
+        return findings
+    # Children of one class inherit nothing from it, and a stream counts no pairs above hand-picked nodes.
+    nothing = pl.lit(None, findings.frame.schema["items"])
+    frame = findings.frame.with_columns(same_class=members.is_class(name), inherited_from=nothing)
+    return replace(findings, frame=frame)
+
+
+def _relevant(members: Members, query: Query) -> list[str]:
+    """The groups that have every item of `containing`, and an item for each side that is named."""
+    named = {
+        option: as_list(getattr(query, option, None))
+        for option in ("containing", "antecedent", "consequent", "target", "excluding")
+    }
+    holders = {option: [members.holders(item, option) for item in items] for option, items in named.items()}
+    del named["excluding"], holders["excluding"]
+    needs = holders.pop("containing") + [set().union(*each) for each in holders.values() if each]
+    relevant = [name for name in members.groups if all(name in need for need in needs)]
+    if not relevant:
+        raise PunnetError(
+            f"No tracked group has {listed([item for items in named.values() for item in items])} together. "
+            "A stream counts only inside its groups: `track` these as one, for the baskets to come."
+        )
+    return relevant
+
+
+def _refusals(groups: Mapping[str, Baskets], query: Query) -> dict[str, str]:
+    """The groups that cannot have the control asked for, and why. They need not stop the others."""
+    refusals = {}
+    for name, baskets in groups.items():
+        if baskets.pairs_only and isinstance(query, DependenceQuery) and not query.classic:
+            try:
+                control_for(baskets, np.zeros(0, np.int64), query.control)
+            except PunnetError as error:
+                refusals[name] = str(error)
+    return refusals
