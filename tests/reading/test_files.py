@@ -198,7 +198,7 @@ def test_a_file_that_has_changed_is_not_used(saved):
         (CLEAN, "d.parquet", "as Parquet"),
         (CLEAN, "d.xlsx", "as a workbook"),
         (gzip.compress(CLEAN.encode())[:-9], "d.csv.gz", "unfinished gzip"),
-        (bytes(range(256)), "d.csv", "`encoding`"),
+        (bytes(range(256)), "d.csv", "`encoding"),
         ('{"Order": 1}\n{"Order"\n', "d.jsonl", "Line 2"),
     ],
 )
@@ -235,3 +235,34 @@ def test_damaged_bytes_give_baskets_or_our_error(write, saved):
         with suppress(pn.PunnetError):
             n_read += bool(read_sets(saved(bytes(damaged), "damaged"), **OPTIONS))
     assert 0 < n_read < 60
+
+
+@pytest.mark.parametrize("above", ["Sales report\n\n", "Sales,,\n,,\n", "# Exported today\n# by the till\n"])
+def test_titles_above_lines_of_items(above, saved):
+    baskets = pn.read(saved(above + "a,b,c\nb\nc,a\n" * 10))
+    assert sets_of(baskets) == [{"a", "b", "c"}, {"b"}, {"a", "c"}] * 10
+    assert "title row" in notes_of(baskets)
+
+
+def test_a_basket_above_an_empty_line_is_no_title(saved):
+    assert len(pn.read(saved("b\n\n" + "a,b,c\nb\nc,a\n" * 10))) == 31
+
+
+def test_a_slip_in_the_first_row_does_not_make_it_a_header(saved):
+    assert len(pn.read(saved("about 3,f,yes\n4,f,yes\n5,m,no\n"), layout="table")) == 3
+
+
+def test_spaces_that_look_alike_make_one_item(saved):
+    assert read_sets(saved("whole\xa0milk,tea\n\u200bwhole milk\n", "d.txt")) == [
+        {"whole milk", "tea"},
+        {"whole milk"},
+    ]
+
+
+def test_one_json_array_of_baskets_or_records(saved):
+    assert read_sets(saved('[\n ["a", "b"],\n []\n]', "d.json")) == [{"a", "b"}, set()]
+    assert read_sets(saved('[{"o": 1, "i": "a"}]', "d.json"), basket="o", item="i") == [{"a"}]
+
+
+def test_json_lines_whose_items_turn_from_numbers_to_text(saved, small_chunks):
+    assert read_sets(saved("[1, 2]\n" * 100 + '["a", 1]\n', "d.jsonl"))[-2:] == [{"1", "2"}, {"a", "1"}]

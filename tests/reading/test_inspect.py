@@ -54,7 +54,7 @@ def test_an_unknown_option():
 
 def test_blocks_give_the_baskets_of_the_whole(saved, small_chunks):
     path = saved("".join(f"{n} {n + 1}\n" for n in range(300)), "d.dat")
-    table = open_table(path, options := ReadOptions(), live=True)
+    table = open_table(path, options := ReadOptions())
     parts = [baskets_of(table.part(block), options) for block in table.blocks(table.columns)]
     assert len(parts) > 2
     assert [basket for part in parts for basket in sets_of(part)] == sets_of(pn.read(path))

@@ -103,3 +103,14 @@ def test_conditions_and_controls_see_columns_that_are_not_items():
 )
 def test_bad_bins(bins, cause):
     assert cause in refusal(pl.DataFrame({"n": [1], "word": ["a"]}), layout="table", bins=bins)
+
+
+@pytest.mark.parametrize("stray", ["unknown", "#DIV/0!", "90+", "inf"])
+def test_a_stray_word_among_numbers_is_a_level_beside_their_bins(stray):
+    assert set(levels([*map(str, range(20)), stray], bins=2)) == {"0 to 9", "10 to 19", stray}
+
+
+def test_a_row_of_totals_is_dropped_with_a_note(saved):
+    baskets = pn.read(saved("shop,n\nN,1\nS,1\nTotal,2\n"), layout="table")
+    assert sets_of(baskets) == [{"shop=N", "n=1"}, {"shop=S", "n=1"}]
+    assert "1 row of totals" in notes_of(baskets)

@@ -28,6 +28,9 @@ class Source(Protocol):
     def by_item(self, columns: Sequence[str]) -> pl.DataFrame:
         """The distinct combinations of the item's id (`item_id`) with these columns of its order lines."""
 
+    def keys(self) -> pl.DataFrame:
+        """For each row of the baskets, its values of the `basket` columns, as text."""
+
 
 class Hierarchy(NamedTuple):
     """Set on baskets whose items are nodes of a taxonomy."""

@@ -15,6 +15,8 @@ from punnet.reading.names import shortened
 
 ABSENT = -1
 _EXACT_IN_FLOAT = 2**53
+# Differences that nobody can see make no second item.
+_UNSEEN = {"\xa0": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""}
 _PLAIN_TYPES = {str: pl.String, int: pl.Int64, bool: pl.Boolean}
 
 
@@ -96,7 +98,10 @@ def tidied(values: pl.Series) -> pl.Series:
         return narrowest(values)
     if values.dtype == pl.Duration:
         values = values.dt.to_string("polars")
-    return values.cast(pl.String).str.strip_chars().str.normalize("NFC").replace("", None)
+    text = values.cast(pl.String)
+    if (text.str.len_bytes() != text.str.len_chars()).any():
+        text = text.str.replace_many(_UNSEEN).str.normalize("NFC")
+    return text.str.strip_chars().replace("", None)
 
 
 def narrowest(integers: pl.Series) -> pl.Series:

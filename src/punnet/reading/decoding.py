@@ -1,6 +1,7 @@
 """From a file's bytes to blocks of whole lines in UTF-8."""
 
 import codecs
+import re
 from collections.abc import Iterable, Iterator
 
 from punnet.errors import PunnetError
@@ -59,7 +60,10 @@ class Text:
                     decoder = decoder or codecs.getincrementaldecoder(self.encoding)()
                     block = decoder.decode(block).replace("\ufeff", "").encode()
                 if b"\0" in block:
-                    raise self._not_text()
+                    raise PunnetError(
+                        f"{self.file.name} holds NUL bytes, so it is damaged or not plain text. Unpack it if "
+                        'it is an archive; for UTF-16 with no byte-order mark, give `encoding="utf-16-le"`.'
+                    )
                 yield block
             if decoder:
                 yield decoder.decode(b"", final=True).encode()
@@ -79,19 +83,16 @@ class Text:
         for encoding in ("utf_16", "utf_8", "cp1252"):
             if encoding in fitting:
                 return codecs.lookup(encoding).name
-        raise self._not_text()
-
-    def _not_text(self) -> PunnetError:
-        return PunnetError(
+        raise PunnetError(
             f"{self.file.name} is not UTF-8, UTF-16 or cp1252 text, Parquet or a workbook. "
             "If it is text, give its `encoding`; if it is an archive, unpack it."
         )
 
 
 def _with_line_feeds(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """With line feeds for carriage returns, in a file that ends its lines with those alone."""
+    """With line feeds for carriage returns, in a file that ends its first line with one alone."""
     by_returns = None
     for block in blocks:
         if by_returns is None:
-            by_returns = b"\r" in block and block.count(b"\r") >= 2 * block.count(b"\n")
+            by_returns = bool(re.match(rb"[^\r\n]*\r(?!\n|\Z)", block))
         yield block.replace(b"\r", b"\n") if by_returns else block

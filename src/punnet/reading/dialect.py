@@ -57,13 +57,13 @@ def find_dialect(sample: str, name: str, suffix: str, options: ReadOptions, ragg
     if ragged is None:
         ragged = _is_ragged(rows, separator, suffix, options)
     if ragged:
-        numbered = shapes.is_numbered_header(rows[0], rows[1:])
+        first = shapes.titles_above_lines(rows, ends)
         return Dialect(
             separator,
-            skip_lines + (ends[0] if numbered else 0),
-            titles=[separator.join(rows[0])] if numbered else [],
+            skip_lines + [0, *ends][first],
+            titles=[" ".join(filter(None, row)) for row in rows[:first]],
             spaced_quotes=spaced_quotes,
-            header_as_basket=not numbered and options.layout == "lines" and shapes.has_evident_header(rows),
+            header_as_basket=not first and options.layout == "lines" and shapes.has_evident_header(rows),
             spmf=separator == SPACE and all(row[-1] == "-2" for row in rows),
         )
     check_columns(max(map(len, rows)), name)

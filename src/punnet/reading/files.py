@@ -6,7 +6,6 @@ import io
 import os
 import stat
 import sys
-import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,7 +19,6 @@ from punnet.reading.limits import check_expansion
 FIRST_CHUNK_BYTES = 2**18
 CHUNK_BYTES = 2**23
 _GZIP = b"\x1f\x8b"
-_LIVE_WAIT_SECONDS = 1.0
 
 
 class File:
@@ -99,12 +97,12 @@ class DiskFile(File):
 
 
 class Pipe(File):
-    """Bytes that come once. They are kept for later passes, unless `live`: then only a first look is."""
+    """Bytes that come once. They are kept for later passes."""
 
-    def __init__(self, name: str, source: BinaryIO | Path, live: bool) -> None:
+    def __init__(self, name: str, source: BinaryIO | Path) -> None:
         super().__init__(name)
         self.size = None
-        self._live = live
+
         self._kept: list[bytes] = []
         self._coming = self._arrivals(source)
 
@@ -113,8 +111,7 @@ class Pipe(File):
             yield from tuple(self._kept)
             # Not `yield from`: leaving a first look early must not close the pipe.
             for chunk in self._coming:
-                if not (self._live and watched):
-                    self._kept.append(chunk)
+                self._kept.append(chunk)
                 advance(len(chunk))
                 yield chunk
 
@@ -122,17 +119,17 @@ class Pipe(File):
         with self._errors(), source.open("rb") if isinstance(source, Path) else _borrowed(source) as packed:
             stream = _unzipped(packed)
             size = FIRST_CHUNK_BYTES
-            while chunk := _read_promptly(stream, size) if self._live else stream.read(size):
+            while chunk := stream.read(size):
                 size = CHUNK_BYTES
                 yield chunk
 
 
-def list_files(paths: Iterable[str | os.PathLike[str]], live: bool = False) -> list[File]:
+def list_files(paths: Iterable[str | os.PathLike[str]]) -> list[File]:
     """The files that paths, folders, patterns and `-` stand for, each once, in a repeatable order."""
     files: dict[object, File] = {}
     for given in paths:
         if given == "-":
-            files.setdefault("-", Pipe("standard input", sys.stdin.buffer, live))
+            files.setdefault("-", Pipe("standard input", sys.stdin.buffer))
             continue
         for path, name in _expanded(os.fspath(given)):
             try:
@@ -140,7 +137,7 @@ def list_files(paths: Iterable[str | os.PathLike[str]], live: bool = False) -> l
             except OSError as error:
                 raise PunnetError(f"Cannot read {path}: {error.strerror}.") from None
             regular = stat.S_ISREG(status.st_mode)
-            file = DiskFile(path, name, status) if regular else Pipe(name, path, live)
+            file = DiskFile(path, name, status) if regular else Pipe(name, path)
             files.setdefault(path.resolve(), file)
     return list(files.values())
 
@@ -165,17 +162,6 @@ def _expanded(given: str) -> list[tuple[Path, str]]:
 
 def _unzipped(packed: Any) -> Any:
     return gzip.GzipFile(fileobj=packed) if packed.peek(2)[:2] == _GZIP else packed
-
-
-def _read_promptly(stream: Any, size: int) -> bytes:
-    """Up to `size` bytes, but fewer rather than wait long on a slow feed."""
-    pieces, deadline = [], time.monotonic() + _LIVE_WAIT_SECONDS
-    while size and (piece := stream.read1(size)):
-        pieces.append(piece)
-        size -= len(piece)
-        if time.monotonic() > deadline:
-            break
-    return b"".join(pieces)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ from punnet.reading.limits import check_expansion, check_rows
 from punnet.reading.lists import frame_of_lists, frame_of_records
 from punnet.reading.names import listed, match_column, usable_names
 from punnet.reading.options import ReadOptions
-from punnet.reading.table import HEAD_ROWS, Table, rows_a_block, selected
+from punnet.reading.table import HEAD_ROWS, FrameTable, Table, rows_a_block, selected
 
 
 class ParquetTable(Table):
@@ -111,6 +111,16 @@ class JsonLinesTable(Table):
         return frame_of_records(records) if kind is dict else frame_of_lists(records)
 
 
+def open_json(file: File, options: ReadOptions, ragged: bool | None) -> Table:
+    """One array that holds all the baskets or records."""
+    try:
+        rows = json.loads(b"".join(file.chunks(watched=True)))
+    except (ValueError, RecursionError) as error:
+        raise PunnetError(f"Cannot read {file.name} as JSON ({str(error)[:200]}). Mend it there.") from None
+    frame = frame_of_records(rows) if isinstance(rows[0], dict) else frame_of_lists(rows)
+    return FrameTable(file.name, frame, format="json")
+
+
 def open_workbook(file: File, options: ReadOptions, ragged: bool | None) -> Table:
     """A sheet, by way of CSV in memory: titles, headers and ragged rows are then found as in any file."""
     import fastexcel
@@ -145,6 +155,7 @@ class Format(NamedTuple):
 FORMATS = (
     Format((".parquet", ".pq"), rb"PAR1[\x00-\x1f]", ParquetTable),
     Format((".xlsx", ".xlsm", ".xls", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0", open_workbook),
+    Format((), rb'\s*\[\s*(\[\s*["\d\]]|\{\s*")', open_json),
     Format((".jsonl", ".ndjson", ".json"), rb'\s*(\{\s*"|\[\s*(["\d].*)?\]\s*(\n|$))', JsonLinesTable),
 )
 

@@ -71,10 +71,30 @@ def find_start(rows: Sequence[Row], named: Sequence[str]) -> Start:
 
 def names_figures(row: Row, below: Sequence[Row]) -> bool:
     """Whether `row` has a word at the top of a column of numbers, dates or marks, as only a header would."""
-    return any(
-        cell and not _is_figure(cell) and cell not in MISSING and column and all(map(_is_figure, column))
-        for cell, column in _tops_and_columns(row, below)
+    tops = _tops_and_columns(row, below)
+    n_naming = sum(
+        not _is_figure(cell) and cell not in MISSING and bool(column) and all(map(_is_figure, column))
+        for cell, column in tops
     )
+    # Where other cells recur below, a lone word is a slip in a row of data.
+    return 2 * n_naming > sum(cell in column for cell, column in tops if not _is_figure(cell))
+
+
+def titles_above_lines(rows: Sequence[Row], ends: Sequence[int]) -> int:
+    """How many rows head lines of items: as a numbered header, `# ` comments, or a title set off by a gap.
+
+    `ends` gives the line on which each row ends. No row counts whose first cell is an item further down.
+    """
+    if is_numbered_header(rows[0], rows[1:]):
+        return 1
+    gaps = [at for at in range(1, len(rows)) if ends[at] > ends[at - 1] + 1]
+    n_comments = next((at for at, row in enumerate(rows) if not f"{row[0]} ".startswith("# ")), 0)
+    n_titles = gaps[0] if len(gaps) == 1 and gaps[0] <= 5 else n_comments
+    if n_titles == 0 or len(rows) < n_titles + 20:
+        return 0
+    firsts = {row[0] for row in rows[:n_titles]}
+    is_data = any(map(_is_figure, firsts)) or any(not firsts.isdisjoint(row) for row in rows[n_titles:])
+    return 0 if is_data else n_titles
 
 
 def is_numbered_header(row: Row, below: Sequence[Row]) -> bool:
@@ -121,7 +141,7 @@ def _is_figure(cell: str) -> bool:
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
     """Whether `row` is like the rows below it, and so no header."""
-    if names_figures(row, below):
+    if not below or names_figures(row, below):
         return False
     alike = [
         cell in column

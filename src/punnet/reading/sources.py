@@ -26,13 +26,10 @@ FILE = "file"
 TEXT = "text"
 
 
-def open_table(source: Any, options: ReadOptions, live: bool = False) -> Table:
-    """Find the format, dialect and columns of `source` from its start; no more of it is read yet.
-
-    With `live`, a pipe gives its rows as they come and is not kept, so it allows only one pass.
-    """
+def open_table(source: Any, options: ReadOptions) -> Table:
+    """Find the format, dialect and columns of `source` from its start; no more of it is read yet."""
     if isinstance(source, str | os.PathLike):
-        return _open_paths([source], options, live)
+        return _open_paths([source], options)
     if (table := open_frame(source)) is not None:
         if options.names:
             raise PunnetError("`names` is for files and matrices: a frame has its own column names.")
@@ -52,7 +49,7 @@ def open_table(source: Any, options: ReadOptions, live: bool = False) -> Table:
     rows = source.tolist() if isinstance(source, np.ndarray) else source
     rows = rows if isinstance(rows, list) else list(rows)
     if rows and are_paths(rows):
-        return _open_paths(rows, options, live)
+        return _open_paths(rows, options)
     return FrameTable("a list", _frame_of_rows(rows, options), format="list")
 
 
@@ -144,8 +141,8 @@ class DocumentsTable(Table):
         return selected(pl.DataFrame(cells), columns)
 
 
-def _open_paths(paths: Sequence[Any], options: ReadOptions, live: bool) -> Table:
-    files = list_files(paths, live)
+def _open_paths(paths: Sequence[Any], options: ReadOptions) -> Table:
+    files = list_files(paths)
     is_folder = len(paths) == 1 and paths[0] != "-" and os.path.isdir(paths[0])  # noqa: PTH112
     name = Path(paths[0]).resolve().name if is_folder else f"{len(files):,} files"
     return _open_files(files, name if is_folder or len(files) > 1 else files[0].name, options)

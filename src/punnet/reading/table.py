@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 from numpy.typing import NDArray
 
-from punnet.reading.coding import own_categories
+from punnet.errors import PunnetError
+from punnet.reading.coding import is_text, own_categories
 from punnet.reading.limits import check_columns, check_rows
 from punnet.reading.names import counted
 
@@ -122,5 +123,17 @@ def stacked(blocks: Sequence[pl.DataFrame]) -> pl.DataFrame:
     if not blocks[0].width:
         return pl.DataFrame(height=sum(block.height for block in blocks))
     if any(block.schema != blocks[0].schema for block in blocks[1:]):
-        blocks = [block.cast({pl.Categorical: pl.String, pl.Enum: pl.String}) for block in blocks]
-    return pl.concat(blocks, how="vertical_relaxed")
+        blocks = [pl.DataFrame(list(map(_uncoded, block.get_columns()))) for block in blocks]
+    try:
+        return pl.concat(blocks, how="vertical_relaxed")
+    except pl.exceptions.PolarsError as error:
+        reason = str(error).partition("\n")[0][:200]
+        raise PunnetError(
+            f"A column changes its type along the input ({reason}). Give it one type."
+        ) from None
+
+
+def _uncoded(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.List) and isinstance(column.dtype.inner, pl.Categorical | pl.Enum):
+        return column.cast(pl.List(pl.String))
+    return column.cast(pl.String) if is_text(column.dtype) else column

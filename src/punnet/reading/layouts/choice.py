@@ -112,8 +112,9 @@ def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
     orders = "each row is one item of an order"
     if basket and item:
         found.append(({"basket": basket, "item": item}, orders))
-    if len(columns) > 2 and is_onehot(table, columns[1:]):
-        found.append(({"layout": "onehot", "basket": columns[0]}, "each other column marks an item"))
+    some = columns[:_COLUMNS_SHOWN]
+    if 2 * sum(is_onehot(table, [column], answers=True) for column in some) > len(some):
+        found.append(({"layout": "onehot"}, "each column marks an item as present or absent"))
     if (
         len(columns) <= 2
         and texts

@@ -26,21 +26,21 @@ from punnet.reading.table import Table, selected, stacked
 _CELLS_A_STEP = 2**22
 
 
-def is_onehot(table: Table, columns: Sequence[str]) -> bool:
-    """Whether the first rows of these columns hold only 0 and 1, or true and false."""
-    dense = [column for column in columns if table.stored_cells(column) is None]
-    if not dense:
-        return bool(columns)
-    groups = _by_type(selected(table.head, dense))
-    if any(dtype.is_nested() or dtype.is_temporal() or dtype == pl.Object for dtype in groups):
-        return False
-    for dtype, group in groups.items():
-        if dtype != pl.Boolean:
-            spellings = distinct(pl.concat(group.values())).values.cast(pl.String).str.strip_chars()
-            # Answers such as y and n are marks only if the user says that this is one-hot.
-            if not spellings.str.contains(r"(?i)^([01]([.,]0+)?|true|false|NA|)$").all():
+def is_onehot(table: Table, columns: Sequence[str], answers: bool = False) -> bool:
+    """Whether these columns start with only 0 and 1, true and false, or with `answers`, yes and no.
+
+    Missing cells do not count against it: they get an error of their own.
+    """
+    for dtype, group in _by_type(selected(table.head, columns)).items():
+        if dtype.is_numeric() or is_text(dtype):
+            text = distinct(pl.concat(group.values())).values.cast(pl.String).str.strip_chars()
+            text = text.filter(~text.is_in(MISSING))
+            are_marks = _quantities(text).is_in([0.0, 1.0]).fill_null(False).all()
+            if not are_marks or (not answers and text.str.contains(r"(?i)^([tfyn]|yes|no)$").any()):
                 return False
-    return table.head.height > 0
+        elif dtype not in (pl.Boolean, pl.Null):
+            return False
+    return bool(columns) and table.head.height > 0
 
 
 def item_columns(selection: Selection) -> list[str]:

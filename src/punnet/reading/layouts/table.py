@@ -1,7 +1,8 @@
 """Tables: a basket is a row, and its items are `column=value`."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,27 +12,28 @@ from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
 from punnet.model.labels import Labels
 from punnet.model.rows import make_rows
-from punnet.reading.bins import DEFAULT_BINS, names_by_edges, names_by_quantile, spelled
+from punnet.reading.bins import MOST_UNBINNED, Bins, bin_names
 from punnet.reading.cells import Cells
-from punnet.reading.coding import ABSENT, Coded, casefolded, labelled
+from punnet.reading.coding import ABSENT, Coded, casefolded, is_text, labelled
 from punnet.reading.items import case_notes
 from punnet.reading.limits import check_items
 from punnet.reading.names import find_column, find_columns, is_id_name, listed, match_column, unnamed
-from punnet.reading.numbers import MISSING
+from punnet.reading.numbers import MISSING, parse_numbers
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
 
 MISSING_LEVEL = "(missing)"
-MOST_UNBINNED = 10
-"""Numbers with no more distinct values than this are levels as they stand."""
+_FEW_STRAYS = 3
+"""So many words, or 1% of the distinct values, do not stop a column from being numbers."""
 _FEW_VALUES = 20
 """A column with no more distinct values than this is never left out for being an id or free text."""
 
 
 class _Column(NamedTuple):
     levels: Coded
+    """As text."""
     numbers: pl.Series | None
-    """Each level as a number, if all are quantities."""
+    """If the column holds quantities, each level as one: null for a stray word such as "unknown"."""
 
 
 def read_table(selection: Selection) -> Baskets:
@@ -43,11 +45,14 @@ def read_table(selection: Selection) -> Baskets:
     names = chosen or [column for column in table.own_columns if column not in others]
     asked = dict.fromkeys([*chosen, *bins, *filter(None, [target])])
     names = list(dict.fromkeys([*names, *asked]))
-    cells = selection.whole_rows(selection.read(names))
+    if not names:
+        raise PunnetError(f"There are no columns in {table.name} to make items of.")
+    cells = selection.read([*names, table.columns[0]])
+    cells = selection.whole_rows(_without_total(selection, cells, table.columns[0]))
 
     levels: dict[str, Coded] = {}
     left_out: dict[str, list[str]] = defaultdict(list)
-    as_read: dict[str, Coded] = {}
+    as_read: dict[str, _Column] = {}
     for name in names:
         if name not in asked and cells.frame.schema[name].is_nested():
             left_out["lists or records"].append(name)
@@ -56,7 +61,7 @@ def read_table(selection: Selection) -> Baskets:
         if name not in asked and (reason := _reason_to_leave_out(name, column, table.details)):
             left_out[reason].append(name)
         else:
-            as_read[name], levels[name] = column.levels, _levels(name, column, bins.get(name), options.bins)
+            as_read[name], levels[name] = column, _levels(selection, name, column, bins.get(name))
     for name, twin in _recodings(as_read, asked):
         left_out[f"a recoding of {twin!r}"].append(name)
         del levels[name]
@@ -79,24 +84,37 @@ def _target_column(selection: Selection) -> str | None:
     return match_column(target, columns) or find_column(target.partition("=")[0], columns, "target")
 
 
-def _bins_by_column(selection: Selection) -> dict[str, int | Sequence[float]]:
+def _bins_by_column(selection: Selection) -> dict[str, Bins]:
     bins = selection.options.bins
     named = bins.items() if isinstance(bins, Mapping) else ()
     return {find_column(name, selection.table.columns, "bins"): wanted for name, wanted in named}
 
 
+def _without_total(selection: Selection, cells: Cells, first_column: str) -> Cells:
+    """Without the last row, if it is a spreadsheet's row of totals."""
+    if len(cells) < 3 or not is_text(cells.frame.schema[first_column]):
+        return cells
+    first = cells.raw(first_column).cast(pl.String)
+    if not re.fullmatch(r"(?i)\s*(grand )?totals?:?\s*", first[-1] or "") or (first == first[-1]).sum() > 1:
+        return cells
+    selection.note_dropped(1, "row", "of totals")
+    return selection.keep(cells, np.arange(len(cells)) < len(cells) - 1, "totals")
+
+
 def _column(cells: Cells, name: str) -> _Column:
-    options = cells.options
-    levels = labelled(cells.raw(name), options.missing or sorted(MISSING))
-    text = levels.values.cast(pl.String).alias(name)
-    # A leading zero marks a code, such as a postcode, and a letter rules a number out at once.
-    if len(text) and not text.str.contains(r"^0\d|^\pL{4}|^\pL+$").any():
-        is_typed = cells.frame.schema[name].is_numeric()
-        numbers = text.cast(pl.Float64) if is_typed else cells.parse_numbers(text)
-        if not numbers.has_nulls():
-            by_number = levels.recoded(numbers)
-            return _Column(by_number, by_number.values)
-    return _Column(levels.recoded(casefolded(text) if options.ignore_case else text), None)
+    options, raw = cells.options, cells.raw(name)
+    levels = labelled(raw, options.missing or sorted(MISSING))
+    text = levels.values.cast(pl.String)
+    levels = levels.recoded(casefolded(text) if options.ignore_case else text)
+    text = levels.values.alias(name)
+    n_strays = max(_FEW_STRAYS, len(text) // 100) if len(text) > MOST_UNBINNED + _FEW_STRAYS else 0
+    # A leading zero marks a code, such as a postcode.
+    if text.is_empty() or text.str.contains(r"^0\d").any() or text.str.contains(r"\pL\pL").sum() > n_strays:
+        return _Column(levels, None)
+    numbers = cells.parse_numbers(text) if is_text(raw.dtype) else parse_numbers(text, ".", False)
+    if numbers.dtype.is_float():
+        numbers = numbers.set(numbers.is_infinite().fill_null(False), None)
+    return _Column(levels, numbers if numbers.null_count() <= n_strays else None)
 
 
 def _reason_to_leave_out(name: str, column: _Column, details: Mapping[str, object]) -> str | None:
@@ -115,54 +133,49 @@ def _reason_to_leave_out(name: str, column: _Column, details: Mapping[str, objec
         if mostly_distinct or (n_words > 12 and 10 * n_values > n_filled):
             return "free text" if n_words > 6 else "id-like"
         return "id-like" if named_id and n_values > 100 else None
-    values = numbers.to_numpy()
+    values = numbers.drop_nulls().cast(pl.Float64).to_numpy()
     if (values != np.floor(values)).any():
         return None
-    counts_rows = n_values == n_filled and values[-1] - values[0] < 2 * n_values
+    counts_rows = n_values == n_filled and np.ptp(values) < 2 * n_values
     return "id-like" if named_id or counts_rows or (mostly_distinct and n_values > 10_000) else None
 
 
-def _levels(name: str, column: _Column, own_bins: int | Sequence[float] | None, bins: object) -> Coded:
+def _levels(selection: Selection, name: str, column: _Column, own_bins: Bins | None) -> Coded:
     """The column with its numbers binned and its missing values as a level."""
     levels, numbers = column
-    if numbers is None and own_bins is not None and len(levels.values):
+    if numbers is not None:
+        if numbers.has_nulls():
+            strays = listed(levels.values.filter(numbers.is_null()).to_list(), 3)
+            selection.notes.append(f"Among the numbers of {name!r}, {strays} stayed as text; see `missing`.")
+        ordered = levels.recoded(numbers)
+        names = pl.Series(bin_names(ordered, own_bins, selection.options.bins))
+        levels = levels.recoded(numbers.replace_strict(ordered.values, names).fill_null(levels.values))
+    elif own_bins is not None and len(levels.values):
         words = levels.values.filter(levels.values.cast(pl.Float64, strict=False).is_null())
         examples = listed((words if len(words) else levels.values).to_list(), 3)
         raise PunnetError(
             f"`bins` needs numbers in {name!r}, which holds {examples}. "
             "If that stands for no value, say so with `missing`."
         )
-    if numbers is not None:
-        values = numbers.cast(pl.Float64).to_numpy()
-        wanted = own_bins or (bins if isinstance(bins, int) else DEFAULT_BINS)
-        if not isinstance(wanted, int):
-            names = names_by_edges(values, wanted)
-        elif len(values) > (wanted if own_bins else max(wanted, MOST_UNBINNED)):
-            names = names_by_quantile(values, levels.counts(), wanted)
-        else:
-            names = [str(value) if isinstance(value, int) else spelled(value) for value in numbers]
-        levels = levels.recoded(pl.Series(names))
     if (absent := levels.codes == ABSENT).any():
         codes = np.where(absent, np.int32(len(levels.values)), levels.codes)
-        values_and_missing = levels.values.extend_constant(MISSING_LEVEL, 1)
-        return Coded(codes, values_and_missing).recoded(values_and_missing)
+        with_missing = levels.values.extend_constant(MISSING_LEVEL, 1)
+        return Coded(codes, with_missing).recoded(with_missing)
     return levels
 
 
-def _recodings(columns: Mapping[str, Coded], asked: Mapping[str, None]) -> list[tuple[str, str]]:
+def _recodings(columns: Mapping[str, _Column], asked: Mapping[str, None]) -> list[tuple[str, str]]:
     """Each column that only respells another, one value for one, with that other. Words outrank codes."""
     kept: dict[tuple[int, ...], list[str]] = defaultdict(list)
     found = []
-    for name in sorted(
-        columns, key=lambda name: (name not in asked, columns[name].values.dtype != pl.String)
-    ):
-        coded = columns[name]
+    for name in sorted(columns, key=lambda name: (name not in asked, columns[name].numbers is not None)):
+        coded = columns[name].levels
         n_values = len(coded.values)
         # With few values or few rows, a perfect match may be the very finding that is sought.
         if n_values < 3 or len(coded.codes) < 10 * n_values:
             continue
         alike = kept[tuple(sorted(coded.counts()))]
-        twin = next((other for other in alike if _determines(columns[other], coded)), None)
+        twin = next((other for other in alike if _determines(columns[other].levels, coded)), None)
         if twin is None or name in asked:
             alike.append(name)
         else:
