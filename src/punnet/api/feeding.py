@@ -1,0 +1,181 @@
+"""Count files exactly once, and pipes as they come, with checkpoints on the way."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from punnet import progress
+from punnet.api.intake import Intake, Turn
+from punnet.errors import PunnetError
+from punnet.reading.batches.cutting import Batch, file_batches, pipe_batches
+from punnet.reading.batches.inputs import Feed, Prefix
+from punnet.reading.batches.parts import Parts
+from punnet.reading.dialect import EmptyFile
+from punnet.reading.files import File, list_files
+from punnet.reading.formats import open_file
+from punnet.reading.names import counted, listed
+from punnet.streaming.ledger import CountedFile, fingerprint, look_up
+from punnet.streaming.signals import signals_held
+from punnet.streaming.store import SUFFIX, Store
+
+_MOST_NOTES = 10
+
+
+class _Interrupted(BaseException):
+    """Ends the reading of a file after a signal. Its progress is in the ledger."""
+
+
+class Feeding:
+    """One run over some inputs. `store`, if there is one, is locked already."""
+
+    def __init__(self, intake: Intake, store: Store | None, turn: Turn) -> None:
+        self._intake, self._state, self._store, self._turn = intake, intake.state, store, turn
+        self._heard: list[int] = []
+        self._unsaved = False
+        self._known: list[str] = []
+        self._notes: list[str] = []
+
+    def run(self, paths: Sequence[Any]) -> list[str]:
+        """Returns notes on what was counted and what was passed over."""
+        inputs = list(self._inputs(paths))
+        with self._turn() as state:
+            n_before = state.tally.n_counted
+        with signals_held() as self._heard, progress.task("Counting", len(inputs)) as advance:
+            try:
+                with suppress(_Interrupted):
+                    for count in inputs:
+                        self._pulse()
+                        count()
+                        advance(1)
+            except PunnetError as error:
+                self._save()
+                if n_counted := self._state.tally.n_counted - n_before:
+                    raise PunnetError(
+                        f"{error} The {counted(n_counted, 'basket')} before that stay counted."
+                    ) from None
+                raise
+            self._save()
+            if self._heard and self._store is not None:
+                progress.notice(f"Stopped. All that was counted is saved in {self._store.path}.")
+        notes = [f"Counted {counted(self._state.tally.n_counted - n_before, 'new basket')}."]
+        if self._known:
+            notes.append(
+                f"Passed over {counted(len(self._known), 'file')} counted before: {listed(self._known, 3)}."
+            )
+        notes += self._notes[:_MOST_NOTES]
+        if len(self._notes) > _MOST_NOTES:
+            notes.append(f"There are {len(self._notes) - _MOST_NOTES:,} more such notes.")
+        return notes
+
+    def _inputs(self, paths: Sequence[Any]) -> Iterator[Callable[[], None]]:
+        """The job for each input. A path that does not exist is refused before anything is counted."""
+        for given in dict.fromkeys(map(os.fspath, paths)):
+            if given == "-" or _is_pipe(given):
+                yield partial(self._count_pipe, None if given == "-" else Path(given))
+                continue
+            for file in list_files([given]):
+                if file.suffix != SUFFIX:
+                    yield partial(self._count_file, file)
+                elif Path(given).suffix.lower() == SUFFIX:  # In a folder of data, a state is passed over.
+                    raise PunnetError(f"{given} is a state, not baskets. Add states together with `merge`.")
+
+    def _count_pipe(self, path: Path | None) -> None:
+        def carry_on() -> bool:
+            self._checkpoint()
+            return not self._heard
+
+        with suppress(EmptyFile):
+            parts = self._parts(Feed(path, carry_on))
+            for batch in pipe_batches(parts):
+                if batch.fresh is not None:
+                    with self._turn():
+                        self._intake.classify(batch.fresh)
+                        self._state.count(batch.fresh, self._intake.threads)
+                    self._unsaved = True
+            self._notes += parts.notes()
+
+    def _count_file(self, file: File) -> None:
+        if file.path is None:
+            raise PunnetError(f"{file.name} is not a regular file. Give a pipe by its own name.")
+        try:
+            handle = file.path.open("rb")
+        except OSError as error:
+            raise PunnetError(f"Cannot read {file.name}: {error.strerror}.") from None
+        with handle, suppress(EmptyFile):
+            files, size = self._state.files, os.fstat(handle.fileno()).st_size
+
+            def version(n_bytes: int) -> Prefix:
+                return Prefix(file.name, handle, n_bytes, self._pulse)
+
+            found = fingerprint(version(size).raw(), size, files)
+            number = look_up(found, file.name, files)
+            if number is None:
+                self._count_version(
+                    len(files), CountedFile(file.name, [found.whole], found.opening, 0), version
+                )
+                return
+            if files[number].position is not None and files[number].versions[-1] in found.prefixes:
+                self._notes.append(f"{file.name}: Resumed where an earlier run stopped.")
+                self._count_version(number, files[number], version)
+            elif found.whole in files[number].versions:
+                self._known.append(file.name)
+            if found.whole not in files[number].versions:
+                self._notes.append(
+                    f"{file.name}: It has grown from {files[number].name}, so only the rest was counted."
+                )
+                grown = CountedFile(file.name, [*files[number].versions, found.whole], found.opening, 0)
+                self._count_version(number, grown, version)
+
+    def _count_version(self, number: int, entry: CountedFile, version: Callable[[int], Prefix]) -> None:
+        """Count the last version of `entry`, which takes its place in the ledger with its first batch."""
+        assert entry.position is not None
+        parts = self._parts(version(entry.versions[-1].n_bytes))
+        older = self._parts(version(entry.versions[-2].n_bytes)) if len(entry.versions) > 1 else None
+        scratch = None if self._store is None else self._store.place.parent
+        for batch in file_batches(parts, older, entry.position, scratch):
+            # A file with no rows stays out of the ledger: any other with that header would seem its sequel.
+            if batch.fresh is not None or number < len(self._state.files):
+                self._commit(number, entry, batch)
+            self._pulse()
+        self._notes += [f"{entry.name}: {note}" for note in parts.notes()]
+
+    def _commit(self, number: int, entry: CountedFile, batch: Batch) -> None:
+        with self._turn():
+            for baskets in (batch.fresh, batch.after):
+                if baskets is not None:
+                    self._intake.classify(baskets)
+            self._state.count_from_file(number, batch.fresh, batch.before, batch.after, self._intake.threads)
+            entry.position = batch.position
+            self._state.files[number : number + 1] = [entry]
+        self._unsaved = True
+        self._checkpoint()
+
+    def _parts(self, file: File) -> Parts:
+        options, recipe = self._intake.options, self._intake.recipe
+        return Parts(open_file(file, options), options, recipe.levels if recipe else ())
+
+    def _pulse(self) -> None:
+        if self._heard:
+            raise _Interrupted
+
+    def _checkpoint(self) -> None:
+        if self._store is not None and self._store.checkpoint_is_due:
+            self._save()
+
+    def _save(self) -> None:
+        if self._store is not None and self._unsaved:
+            with self._turn():
+                self._store.save(self._state)
+            self._unsaved = False
+
+
+def _is_pipe(path: str) -> bool:
+    try:
+        mode = Path(path).stat().st_mode
+    except (OSError, ValueError):
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))

@@ -1,0 +1,1 @@
+"""Loops that turn baskets into counts of patterns."""

@@ -1,0 +1,1 @@
+"""Files larger than memory and endless pipes, as batches of whole baskets."""

@@ -1,0 +1,152 @@
+"""What a stream has counted and what it has not, in sentences and as a table."""
+
+import numpy as np
+import polars as pl
+
+from punnet.model.scope import Scope
+from punnet.model.taxonomy import ROOT, UNCATALOGUED, listed, missing_class
+from punnet.streaming import periods
+from punnet.streaming.tracking import OUT_OF_MEMORY, STOPPED, TRACKED
+from punnet.streaming.views import View
+
+
+def summary(view: View, scope: Scope | None = None) -> list[str]:
+    """The whole stream, or the part that `scope` asks about."""
+    scope = scope or Scope()
+    groups = range(len(view.names)) if scope.within is None else [view.find(scope.within)]
+    sentences = [_what_was_counted(view), *_periods(view, scope), *_filters(view), *_catalogue(view)]
+    if scope.within is None:
+        sentences += _tracking(view)
+    return sentences + shortfalls(view, list(groups), scope)
+
+
+def table(view: View) -> pl.DataFrame:
+    groups = view.tally.groups
+    columns = {
+        "group": pl.Series(view.names, dtype=pl.String),
+        "status": pl.Series([group.status for group in groups], dtype=pl.String),
+        "holds": pl.Series(["pairs" if group.pairs_only else "subsets" for group in groups], dtype=pl.String),
+        "n_members": [len(g.members.picked) for g in groups] + _n_children(view),
+        "n_baskets": view.totals.sum(axis=0),
+        "n_patterns": np.diff(view.starts),
+    }
+    return pl.DataFrame(columns)[sorted(range(len(groups)), key=view.order)]
+
+
+def _n_children(view: View) -> np.ndarray:
+    parents = [group.members.parent for group in view.tally.groups]
+    return np.append(view.state.nodes.n_children, 0)[np.array(parents, np.int64)]
+
+
+def shortfalls(view: View, numbers: list[int], scope: Scope) -> list[str]:
+    """Where these groups hold less than every subset of every basket."""
+    chosen, groups, budget = view.range_of(scope), view.tally.groups, view.state.settings.memory_mb
+    n_baskets = sum(view.tally.baskets[period] for period in view.periods[chosen].tolist())
+    totals = view.totals[chosen].sum(axis=0)
+    advice = "raise `memory_mb`" + (" or set `keep_periods`" if view.state.settings.period else "")
+    kinds = {
+        f"Too many patterns for {budget:,} MB (`memory_mb`), so only items and pairs are counted, exactly": [
+            number for number in numbers if groups[number].pairs_only
+        ],
+        f"No longer tracked for want of memory, with the counts so far kept (to go on, {advice}, and `track`)": [
+            number for number in numbers if groups[number].status == OUT_OF_MEMORY
+        ],
+        "No longer tracked, with the counts so far kept": [
+            number for number in numbers if groups[number].status == STOPPED
+        ],
+    }
+    sentences = [
+        f"{what}: {listed([view.names[n] for n in found])}." for what, found in kinds.items() if found
+    ]
+    if partial := [number for number in numbers if totals[number] != n_baskets]:
+        shown = ", ".join(f"{view.names[number]!r} {totals[number]:,}" for number in partial[:5])
+        more = f" and {len(partial) - 5:,} more" if len(partial) > 5 else ""
+        sentences.append(f"Tracked for only some of the {n_baskets:,} baskets, its own total: {shown}{more}.")
+    return sentences
+
+
+def _what_was_counted(view: View) -> str:
+    n_baskets, files = sum(view.tally.baskets.values()), view.state.files
+    origin = f" from {_counted(len(files), 'file')}" if files and not view.state.origins else ""
+    sentence = (
+        f"The stream holds {_counted(n_baskets, 'basket')} of {_counted(view.state.nodes.n_items, 'item')}"
+    )
+    unfinished = [file.name for file in files if file.position is not None]
+    return f"{sentence}{origin}." + (
+        f" Counted only in part so far: {listed(unfinished)}." if unfinished else ""
+    )
+
+
+def _periods(view: View, scope: Scope) -> list[str]:
+    period, tally = view.state.settings.period, view.tally
+    if period is None:
+        return []
+    dated = [
+        number for number in view.periods.tolist() if number != periods.UNDATED and tally.baskets[number]
+    ]
+    sentences = [f"It is kept by {period}: {_span(dated, period)}."] if dated else []
+    if scope.given("since", "until"):
+        asked = view.periods[view.range_of(scope)].tolist()
+        n_baskets = _counted(sum(tally.baskets[number] for number in asked), "basket")
+        taken = f"{_span(asked, period)}, with {n_baskets}" if asked else "no basket"
+        sentences.append(f"The range asked for takes {taken}.")
+    if undated := tally.baskets.get(periods.UNDATED):
+        sentences.append(f"With no time, and so in no {period}: {_counted(undated, 'basket')}.")
+    if tally.n_expired:
+        kept = f"the latest {tally.keep_periods:,} are kept (`keep_periods`)"
+        sentences.append(f"Let go with older {period}s, since {kept}: {_counted(tally.n_expired, 'basket')}.")
+    return sentences
+
+
+def _span(numbers: list[int], period: str) -> str:
+    return f"{_counted(len(numbers), period)}, {periods.span(numbers[0], numbers[-1], period)}"
+
+
+def _filters(view: View) -> list[str]:
+    reading = view.state.settings.reading
+    given = [f"`{option}` {reading[option]!r}" for option in ("where", "having") if option in reading]
+    return [f"It counts only what passes {' and '.join(given)}."] if given else []
+
+
+def _catalogue(view: View) -> list[str]:
+    nodes = view.state.nodes
+    if (tree := nodes.tree) is None:
+        return []
+    items = np.unique(np.fromiter(nodes.by_code.values(), np.int64))
+    sentences = []
+    for depth, level in enumerate(tree.levels, 1):
+        missing = (tree.depths == depth) & (tree.names == missing_class(level)).to_numpy()
+        if missing.any() and (count := int((tree.nearest(missing)[items[items < len(tree)]] >= 0).sum())):
+            under = f"kept under {missing_class(level)}"
+            sentences.append(f"With no {level} in the taxonomy, and {under}: {_counted(count, 'item')}.")
+    if strays := [nodes.names[item] for item in items[nodes.parents[items] == nodes.strays].tolist()]:
+        count_and_names = f"{_counted(len(strays), 'item')} ({listed(sorted(strays), 3)})"
+        sentences.append(f"Not in the taxonomy, and kept under {UNCATALOGUED}: {count_and_names}.")
+    return sentences
+
+
+def _tracking(view: View) -> list[str]:
+    tree = view.state.nodes.tree
+    tracked = [group.members for group in view.tally.groups if group.status == TRACKED]
+    parents = {members.parent for members in tracked}
+    parts = ["all items as one group" if tree is None else "the root"] if ROOT in parents else []
+    for depth, level in enumerate(tree.levels if tree else (), 1):
+        assert tree is not None
+        classes = np.flatnonzero((tree.depths == depth) & ~tree.is_leaf)
+        chosen = np.isin(classes, list(parents))
+        if (chosen | (tree.n_children[classes] == 1)).all() and chosen.any():
+            parts.append(
+                f"every {level}{'' if chosen.all() else ' with two members or more'} ({chosen.sum():,})"
+            )
+        elif chosen.any():
+            names = listed([view.state.nodes.class_names[node] for node in classes[chosen].tolist()], 3)
+            parts.append(f"{chosen.sum():,} of the {len(classes):,} classes of {level} ({names})")
+    if tree is not None and view.state.nodes.strays in parents:
+        parts.append(UNCATALOGUED)
+    if picked := sum(bool(members.picked) for members in tracked):
+        parts.append(_counted(picked, "hand-picked group"))
+    return [f"It tracks {'; '.join(parts) or 'nothing'}."]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,157 @@
+"""Which groups each node counts for, worked out once for all the baskets that follow."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from punnet.kernels.streaming.projection import (
+    NARROW,
+    POSITION_BITS,
+    Links,
+    Seats,
+    count_narrow,
+    list_patterns,
+)
+from punnet.kernels.streaming.table import Patterns
+from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, offsets_of
+from punnet.streaming.patterns import between, blank, gather_runs, tags_of
+from punnet.streaming.tracking import TRACKED, Group
+from punnet.workers import run_pieces, thread_count
+
+MOST_CELLS = 1 << 18
+"""The arrays of all narrow groups stay in a core's cache. Groups beyond that go the way of wide ones."""
+
+_LEAST_THREAD_ENTRIES = 1 << 15
+# Keeps two threads' small scratch arrays off one cache line.
+_PADDING = 32
+
+
+class Routing:
+    """The seats of the tracked groups, and from each node the links to its own seats and its classes'."""
+
+    def __init__(self, parents: Ids, groups: Sequence[Group], most_cells: int) -> None:
+        self.n_nodes, self._parents = len(parents), parents
+        self.tracked: Flags = np.array([group.status == TRACKED for group in groups], np.bool_)
+        self._seats = _seats_of(parents, groups)
+        self.widths: Counts = np.bincount(self._seats.groups, minlength=len(groups))
+        self._first_seats = offsets_of(self.widths)
+        lanes = np.flatnonzero((self.widths > 0) & (self.widths <= NARROW))
+        # The root and the widest classes come first: they are touched most often.
+        lanes = lanes[np.argsort(self._depths(groups, lanes), kind="stable")]
+        self._lanes = lanes[np.cumsum(1 << self.widths[lanes]) <= most_cells]
+        self._bases = as_ids(offsets_of(1 << self.widths[self._lanes]))
+        self.narrow: Flags = np.isin(np.arange(len(groups)), self._lanes)
+
+    def _depths(self, groups: Sequence[Group], numbers: Counts) -> Counts:
+        at = np.array([groups[number].members.parent for number in numbers], np.int64)
+        depths = np.zeros(len(at), np.int64)
+        while (climbing := at > 0).any():
+            depths += climbing
+            at[climbing] = self._parents[at[climbing]]
+        return depths
+
+    @cached_property
+    def all_links(self) -> Links:
+        return self._links(np.arange(len(self._seats.nodes)))
+
+    @cached_property
+    def wide_links(self) -> Links:
+        return self._links(np.flatnonzero(~self.narrow[self._seats.groups]))
+
+    @cached_property
+    def narrow_links(self) -> Links:
+        ranges, seats = self._links(np.flatnonzero(self.narrow[self._seats.groups]))
+        lane_of = np.zeros(len(self.narrow), np.int64)
+        lane_of[self._lanes] = np.arange(len(self._lanes))
+        groups = self._seats.groups[seats]
+        return Links(ranges, as_ids(lane_of[groups] << POSITION_BITS | (seats - self._first_seats[groups])))
+
+    def _links(self, seats: Counts) -> Links:
+        """From each node to those of `seats` that it, or a class above it, sits in."""
+        seats = seats[np.argsort(self._seats.nodes[seats], kind="stable")]
+        by_node = offsets_of(np.bincount(self._seats.nodes[seats], minlength=self.n_nodes))
+        owners, targets = [], []
+        below = above = np.arange(self.n_nodes)
+        while len(below):
+            offsets, found = gather_runs(by_node, seats, above)
+            owners.append(np.repeat(below, np.diff(offsets)))
+            targets.append(found)
+            above = self._parents[above]
+            below, above = below[above > 0], above[above > 0]
+        owner = np.concatenate(owners)
+        offsets = offsets_of(np.bincount(owner, minlength=self.n_nodes))
+        ranges = np.stack([offsets[:-1], offsets[1:]], axis=1)
+        return Links(as_ids(ranges), as_ids(np.concatenate(targets)[np.argsort(owner, kind="stable")]))
+
+    def count_narrow(self, rows: Rows, links: Links, period: int, threads: int | None) -> Patterns:
+        """The distinct patterns of `rows` in the narrow groups, from `narrow_links`."""
+
+        def count(block: tuple[int, int]) -> Counts:
+            masks, touched = np.zeros((2, len(self._lanes) + _PADDING), np.int32)
+            cells = np.zeros(self._bases[-1], np.int64)
+            count_narrow(rows_between(rows, *block), links, self._bases, masks, touched, cells)
+            return cells
+
+        cells, *others = run_pieces(count, _blocks(rows, threads), threads, "Counting")
+        for other in others:
+            cells += other
+        used = np.flatnonzero(cells)
+        lanes = np.searchsorted(self._bases, used, "right") - 1
+        masks, groups = (used - self._bases[lanes]).astype("<u2"), self._lanes[lanes]
+        bits = np.flatnonzero(np.unpackbits(masks.view(np.uint8), bitorder="little").view(np.bool_))
+        owners = bits >> POSITION_BITS
+        nodes = self._seats.nodes[self._first_seats[groups][owners] + (bits & (NARROW - 1))]
+        return Patterns(tags_of(groups, period), offsets_of(np.bincount(owners)), nodes, cells[used])
+
+    def list_patterns(self, rows: Rows, periods: Ids, links: Links, threads: int | None) -> list[Patterns]:
+        """A pattern for each row and touched group, from `all_links` or `wide_links`."""
+        most = most_links(links)
+
+        def project(block: tuple[int, int]) -> Patterns:
+            part = rows_between(rows, *block)
+            room = most * int(part.offsets[-1] - part.offsets[0])
+            chain, out = np.zeros(len(self._seats.nodes), np.int32), blank(room, room)
+            heads, touched = np.zeros((2, len(self.widths) + _PADDING), np.int32)
+            found = list_patterns(
+                part, periods[slice(*block)], links, self._seats, chain, heads, touched, out
+            )
+            return between(out, 0, found)
+
+        return run_pieces(project, _blocks(rows, threads), threads, "Counting")
+
+
+def rows_between(rows: Rows, start: int, stop: int) -> Rows:
+    """A view, whose offsets still point into all of `items`."""
+    return Rows(rows.offsets[start : stop + 1], rows.items, rows.weights[start:stop])
+
+
+def for_items(links: Links, nodes: Ids | None) -> Links:
+    """`links` for rows in which item i is the node `nodes[i]`. With None, items are nodes already."""
+    return links if nodes is None else Links(links.ranges.take(nodes, axis=0), links.targets)
+
+
+def most_links(links: Links) -> int:
+    return int((links.ranges[:, 1] - links.ranges[:, 0]).max(initial=0))
+
+
+def _blocks(rows: Rows, threads: int | None) -> list[tuple[int, int]]:
+    n_entries = int(rows.offsets[-1] - rows.offsets[0])
+    n_blocks = max(1, min(thread_count(threads), n_entries // _LEAST_THREAD_ENTRIES))
+    return list(pairwise(len(rows.weights) * block // n_blocks for block in range(n_blocks + 1)))
+
+
+def _seats_of(parents: Ids, groups: Sequence[Group]) -> Seats:
+    """Seats in order of group."""
+    group_of = np.full(len(parents) + 1, -1, np.int32)
+    picked = [np.zeros((0, 2), np.int64)]
+    for number, group in enumerate(groups):
+        if group.status == TRACKED and group.members.picked:
+            picked.append(np.array([(number, node) for node in group.members.picked]))
+        elif group.status == TRACKED:
+            group_of[group.members.parent] = number
+    children = np.flatnonzero(group_of[parents] >= 0)
+    seats = np.concatenate([np.stack([group_of[parents[children]], children], axis=1), *picked])
+    seats = seats[np.argsort(seats[:, 0], kind="stable")]
+    return Seats(as_ids(seats[:, 0]), as_ids(seats[:, 1]))
