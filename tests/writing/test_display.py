@@ -34,8 +34,8 @@ def test_both_directions_are_on_the_first_screen():
     assert "Together: 40 pairs, surest first" in lines
     assert "x39 + y39 49 13 3.8x 8e-233" in lines
     assert "cola vs milk 2 20 0.10x 2e-7" in lines
-    assert "a and b without c: 49 baskets, where 13 would be expected (3.8 times as often)" in lines
-    assert lines[-1].startswith("30 more rows not shown: `.to_polars()`")
+    assert "a + b without c: 49 baskets, where 13 would be expected (3.8 times as often)" in lines
+    assert lines[-1].startswith("32 more rows not shown: `.to_polars()`")
 
 
 def test_a_direction_is_called_empty_only_if_it_was_looked_for():
@@ -74,7 +74,7 @@ def test_one_item_does_not_fill_the_apart_section_if_others_can():
     hub = [apart(["a", f"x{i}"], -90.0 + i) for i in range(9)]
     others = [apart([f"y{i}", f"z{i}"]) for i in range(4)]
     assert len(starts(dependencies(*hub, *others), "a vs")) == 2
-    assert "7 similar pairs, such as a vs x2" in shown(dependencies(*hub, *others))
+    assert "7 more pairs with a" in shown(dependencies(*hub, *others))
     assert len(starts(dependencies(*hub), "a vs")) == 6
 
 
@@ -112,8 +112,14 @@ def test_symmetric_rules_are_shown_once_if_both_are_there():
         rule("c", "d", 9, symmetric=False),
     ]
     found = result("rules", rows)
-    assert starts(found, r"\w <?=>.*|\d+ more") == ["a <=> b 10 100% / 50.0% 50", "c => d 9 90.0% 45"]
+    assert starts(found, r"\w <?=>.*|\d+ more") == ["a <=> b 10 100% / 50.0% 50.00", "c => d 9 90.0% 45.00"]
     assert starts(found.filter(confidence=0.5), r"\w <?=> \w") == ["b => a"]
+
+
+def test_unmarked_reverses_fold_unless_the_user_ranks():
+    rows = [rule("a", "b"), rule("b", "a", 10, 20, 10)]
+    assert starts(result("rules", rows), r"\w <?=> \w") == ["a <=> b"]
+    assert starts(result("rules", rows, top=2), r"\w <?=> \w") == ["a => b", "b => a"]
 
 
 def test_the_best_come_first_unless_the_user_ranks():
@@ -127,12 +133,12 @@ def test_the_best_come_first_unless_the_user_ranks():
 def test_optional_columns_and_the_sort_column_are_shown():
     more = {"periods_held": 3, "n_periods": 4, "n_customers": 1200, "group": "dairy"}
     lines = shown(result("rules", [rule("a", "b", **more)], sort="conviction"))
-    assert "a => b 10 100% 50 inf 1,200 3 of 4 dairy" in lines
+    assert "a => b 10 100% 50.00 inf 1,200 3 of 4 dairy" in lines
 
 
 def test_an_unknown_kind_gets_a_plain_table():
     lines = shown(result("changes", [{"items": ["a", "b"], "lift": 2.345, "note": None}]))
-    assert lines[2:] == ["Changes: 1 row", "items lift note", "a + b 2.3 -"]
+    assert lines[2:] == ["Changes: 1 row", "items lift note", "a + b 2.345 -"]
 
 
 @pytest.mark.parametrize("width", [60, 80, 120])
@@ -142,6 +148,14 @@ def test_long_names_wrap_and_lose_nothing(width):
     assert max(map(cell_len, text.splitlines())) <= width
     table = text.partition("Apart")[0].partition("often")[2].replace("3.8x", "")
     assert (table.count("茶"), table.count("x")) == (70, 150)
+
+
+def test_a_long_rule_breaks_at_its_arrow_and_never_inside_an_item():
+    found = result(
+        "rules", [rule("bread and cakes", "meat and fish") | {"consequent": ["a", "meat and fish"]}]
+    )
+    lines = to_text(found.findings, 56).splitlines()
+    assert [line[:27].strip() for line in lines[4:6]] == ["bread and cakes", "=> a + meat and fish"]
 
 
 def test_users_text_stays_text():
@@ -160,7 +174,7 @@ def test_users_text_stays_text():
 
 def test_the_table_of_one_set():
     lines = shown(pn.contingency(spelled(ab=30, a=10, b=10, c=50), ["a", "b"]))
-    assert "a and b 30 16 1.88x 12" in lines
+    assert "a + b 30 16 1.88x 12" in lines
     assert "neither a nor b 50 36 1.39x 5.4" in lines
     assert "no a b 16.7%" in lines
 

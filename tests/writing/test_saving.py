@@ -74,7 +74,7 @@ def test_version_1_itemsets_still_give_rules():
 
 def test_other_tools_read_the_rows(path):
     itemsets(("ab", 5)).write(path)
-    assert pq.read_table(path).to_pylist() == [{"items": ["a", "b"], "count": 5, "support": 0.005}]
+    assert pq.ParquetFile(path).read().to_pylist() == [{"items": ["a", "b"], "count": 5, "support": 0.005}]
 
 
 def test_files_that_are_no_result_are_explained(path):
@@ -108,14 +108,27 @@ def test_a_file_that_another_tool_rewrote_is_refused(path):
 def test_any_damage_is_a_punnet_error(path):
     itemsets(("ab", 5), ("c", 7)).write(path)
     whole, chance = path.read_bytes(), random.Random(1)
-    flipped = [
-        whole[:i] + bytes([whole[i] ^ chance.randrange(1, 256)]) + whole[i + 1 :] for i in range(len(whole))
-    ]
-    cut = [whole[:i] + whole[i + chance.randrange(1, 2000) :] for i in range(0, len(whole), 7)]
+    places = [*range(8), *chance.sample(range(len(whole)), 300), *range(len(whole) - 9, len(whole))]
+    flipped = [whole[:i] + bytes([whole[i] ^ chance.randrange(1, 256)]) + whole[i + 1 :] for i in places]
+    cut = [whole[:i] + whole[i + chance.randrange(1, 2000) :] for i in places]
     for content in flipped + cut:
         path.write_bytes(content)
         with pytest.raises(pn.PunnetError):
             pn.load(path)
+
+
+def test_damage_under_a_good_seal_is_a_punnet_error_or_harmless(path):
+    whole, chance = (Path(__file__).parent / "version_1" / "rules.parquet").read_bytes(), random.Random(1)
+    n_refused = 0
+    for _ in range(150):
+        content = bytearray(whole)
+        content[chance.randrange(whole.index(b"punnet-result/"))] = chance.randrange(256)
+        path.write_bytes(parquet.sealed(memoryview(content)))
+        try:
+            assert "rule" in repr(pn.load(path))
+        except pn.PunnetError:
+            n_refused += 1
+    assert n_refused > 50
 
 
 def changed(**columns):

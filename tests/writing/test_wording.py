@@ -34,8 +34,8 @@ def test_an_underflowed_p_is_rebuilt_where_the_divisor_is_known():
 def test_cells_in_words():
     cells = [("ab", ""), ("ab", "c"), ("a", "bc"), ("", "ab"), ("", "abc")]
     assert [wording.cell_name(*cell) for cell in cells] == [
-        "a and b",
-        "a and b without c",
+        "a + b",
+        "a + b without c",
         "a without b or c",
         "neither a nor b",
         "none of a, b or c",

@@ -14,6 +14,7 @@ from punnet.atomic import discard_unfinished
 _SECONDS_TO_UNWIND = 0.4
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _SHOW_CURSOR = b"\x1b[?25h\n"
+_received: list[int] = []
 
 
 @contextmanager
@@ -32,16 +33,15 @@ def prompt_interrupts() -> Iterator[None]:
     Thread(target=_enforce, args=(heard,), daemon=True).start()
     try:
         yield
-    except _Stopped as stopped:
-        _end(stopped.args[0])
-
-
-class _Stopped(BaseException):
-    """Unwinds the main thread. It holds the number of the signal."""
+    finally:
+        # Whatever a library made of the KeyboardInterrupt on its way out, the signal is the reason.
+        if _received:
+            _end(_received[0])
 
 
 def _unwind(number: int, frame: object) -> NoReturn:
-    raise KeyboardInterrupt if number == signal.SIGINT else _Stopped(number)
+    _received.append(number)
+    raise KeyboardInterrupt
 
 
 def _enforce(heard: socket.socket) -> None:

@@ -71,21 +71,21 @@ def is_saved_result(path: Path) -> bool:
 def read_findings(path: str | os.PathLike[str]) -> Findings:
     content = _verified_content(path)
     try:
-        description = json.loads(pl.read_parquet_metadata(io.BytesIO(content))[_KEY])
+        frame, metadata = _decoded(content)
+        description = json.loads(metadata[_KEY.encode()])
         findings = Findings(
             description["kind"],
-            _decoded(content),
+            frame,
             description["n_baskets"],
             description["parameters"],
             tuple(description["summary"]),
-            {name: _decoded(base64.b64decode(text)) for name, text in description["tables"].items()},
+            {name: _decoded(base64.b64decode(text))[0] for name, text in description["tables"].items()},
         )
         check_findings(findings)
-    except MemoryError:
-        raise
     except (Exception, pl.exceptions.PanicException) as error:
         cause = str(error).partition("\n")[0]
-        raise PunnetError(f"{path} is damaged ({cause}). Make the result again.") from error
+        problem = "does not fit in memory" if isinstance(error, MemoryError) else f"is damaged ({cause})"
+        raise PunnetError(f"{path} {problem}. Make the result again.") from error
     return findings
 
 
@@ -127,5 +127,12 @@ def _encoded(frame: pl.DataFrame, metadata: dict[str, Any] | None = None) -> mem
     return buffer.getbuffer()
 
 
-def _decoded(content: bytes) -> pl.DataFrame:
-    return pl.read_parquet(io.BytesIO(content))
+def _decoded(content: bytes) -> tuple[pl.DataFrame, dict[bytes, bytes]]:
+    # PyArrow reports a malformed page as an error, where Polars can abort the process.
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    file = pq.ParquetFile(pa.BufferReader(content), thrift_string_size_limit=min(len(content), 2**31 - 1))
+    table = file.read()
+    table.validate(full=True)
+    return pl.DataFrame(table), file.metadata.metadata

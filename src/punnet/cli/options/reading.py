@@ -105,9 +105,7 @@ class Reading(Group):
 class Input(Reading):
     inputs: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="INPUT...", help="Files, a folder, - for standard input, or a *.punnet state."
-        ),
+        typer.Argument(metavar="INPUT", help="Files, a folder, - for standard input, or a *.punnet state."),
     ]
 
     def open(self, saved: Collection[str] = ()) -> Any:

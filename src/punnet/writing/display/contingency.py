@@ -31,7 +31,7 @@ def contingency_page(findings: Findings) -> Page:
         plain("statistic"),
         plain("degrees_of_freedom", "df"),
         Column("p", lambda row: wording.p_value(row["log_p"])),
-        Column("direction", _direction if _is_pair(findings) else plain("direction").cell, numeric=False),
+        Column("direction", lambda row: _direction(row, is_pair="confidences" in tables), numeric=False),
     ]
     sections.append(Section("Tests", tests, [Line(row) for row in tables["tests"].to_dicts()]))
     legend = [
@@ -51,12 +51,9 @@ def contingency_page(findings: Findings) -> Page:
     return Page(sections, legend, findings.frame.height - cells.height)
 
 
-def _is_pair(findings: Findings) -> bool:
-    return "confidences" in findings.tables
-
-
-def _direction(row: Row) -> str:
-    return _DIRECTIONS.get(row["direction"], "-")
+def _direction(row: Row, is_pair: bool) -> str:
+    """For a larger set it is the sign of an interaction, which "together" would misname."""
+    return (_DIRECTIONS.get(row["direction"]) if is_pair else row["direction"]) or "-"
 
 
 def _confidence(row: Row) -> str:

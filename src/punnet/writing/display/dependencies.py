@@ -10,7 +10,7 @@ from punnet.writing.display.page import Column, Line, Page, Row, Section
 from punnet.writing.display.ranking import POOL, best_rows, is_ranked_by_user, rows_to_show, title
 from punnet.writing.display.tables import columns_page, target_page
 
-_PAIR_SECTIONS = {"positive": ("Together", 10), "negative": ("Apart", 6)}
+_PAIR_SECTIONS = {"positive": ("Together", 8), "negative": ("Apart", 6)}
 _LARGER_SETS_SHOWN = 4
 # One item that was on sale for a short while keeps apart from everything, and would fill the section.
 _APART_ROWS_AN_ITEM = 2
@@ -84,6 +84,9 @@ def _remarks(fold: Fold, heirs: pl.DataFrame) -> list[str]:
         remarks.append(wording.clique(fold.members, fold.lead["direction"]))
     if fold.alike:
         remarks.append(wording.some_pairs(len(fold.alike), "similar", fold.alike[0]))
+    if fold.crowd:
+        more = wording.counted(sum(map(len, fold.crowd.values())), "more pair")
+        remarks.append(f"{more} with {wording.listed(list(fold.crowd), 'or', most=3)}")
     if heirs.height:
         remarks.append(f"explains {wording.some_pairs(heirs.height, 'narrower', heirs.row(0, named=True))}")
     return remarks
@@ -99,4 +102,4 @@ def _larger_section(findings: Findings, larger: pl.DataFrame) -> Section:
 
 def _example(findings: Findings, row: Row) -> str:
     seen = wording.against_expected(row["count"], row["expected"], wording.basket_noun(findings.parameters))
-    return f"To read the first: {wording.listed(row['items'])} meet in {seen}."
+    return f"To read the first: {wording.joined(row['items'])} meet in {seen}."

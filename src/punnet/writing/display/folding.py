@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
+from itertools import chain, permutations
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -32,11 +32,13 @@ class Fold:
     inside: list[Row] = field(default_factory=list)
     """The clique's other pairs."""
     alike: list[Row] = field(default_factory=list)
-    """Pairs that say much the same as the lead."""
+    """Pairs that equal the lead but for a twin."""
+    crowd: dict[Any, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    """By item, further pairs of those that have led enough rows."""
 
     @property
     def rows(self) -> list[Row]:
-        return [self.lead, *self.inside, *self.alike]
+        return [self.lead, *self.inside, *self.alike, *chain.from_iterable(self.crowd.values())]
 
 
 def find_twins(together: Sequence[Row]) -> Twins:
@@ -68,10 +70,11 @@ def fold_pairs(pairs: Sequence[Row], most: int, twins: Twins, rows_an_item: floa
         if second not in links[first]:
             continue
         ends = twins.get(first, first), twins.get(second, second)
-        crowded = (led_by[end][-1] for end in ends if len(led_by[end]) >= rows_an_item)
-        if fold := folds.get(frozenset(ends)) or next(crowded, None):
+        crowded = [side for side, end in enumerate(ends) if len(led_by[end]) >= rows_an_item]
+        if fold := folds.get(frozenset(ends)):
             fold.alike.append(row)
-            del links[first][second], links[second][first]
+        elif crowded:
+            led_by[ends[crowded[0]]][-1].crowd[row["items"][crowded[0]]].append(row)
         elif len(folds) < most:
             members = _clique([first, second], links, pairs, _CLIQUE_STRENGTH * row["log_p"])
             inside = sorted({links[a].pop(b) for a, b in permutations(members, 2)} - {index})
@@ -80,6 +83,8 @@ def fold_pairs(pairs: Sequence[Row], most: int, twins: Twins, rows_an_item: floa
             )
             for end in ends:
                 led_by[end].append(fold)
+        links[first].pop(second, None)
+        links[second].pop(first, None)
     return list(folds.values())
 
 
@@ -128,13 +133,18 @@ def heirs_of(rows: Sequence[Row], heirs: pl.DataFrame) -> pl.DataFrame:
     return heirs.join(sources, on="inherited_from", how="semi", maintain_order="left")
 
 
-def without_mirrors(rules: Sequence[Row]) -> Iterator[tuple[Row, bool]]:
-    """Each rule, and whether it stands for its reverse too, which is then left out."""
+def without_mirrors(rules: Sequence[Row], only_marked: bool) -> Iterator[tuple[Row, bool]]:
+    """Each rule, and whether it stands for its reverse too, which is then left out.
+
+    With `only_marked`, that takes the mark `symmetric` as well.
+    """
 
     def key(row: Row, left: str, right: str) -> Hashable:
         return row.get("group"), tuple(row[left]), tuple(row[right])
 
-    waiting = {key(row, "antecedent", "consequent") for row in rules if row.get("symmetric")}
+    waiting = {
+        key(row, "antecedent", "consequent") for row in rules if row.get("symmetric") or not only_marked
+    }
     folded = set()
     for row in rules:
         if key(row, "antecedent", "consequent") not in folded:

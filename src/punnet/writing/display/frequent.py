@@ -7,7 +7,7 @@ from punnet.writing.display import wording
 from punnet.writing.display.columns import basket_count, extras, plain
 from punnet.writing.display.folding import without_mirrors
 from punnet.writing.display.page import Column, Line, Page, Row, Section
-from punnet.writing.display.ranking import POOL, best_rows, rows_to_show, title
+from punnet.writing.display.ranking import POOL, best_rows, is_ranked_by_user, rows_to_show, title
 
 _SUPPORT = Column("support", lambda row: wording.percent(row["support"]))
 
@@ -26,13 +26,16 @@ def itemsets_page(findings: Findings) -> Page:
 
 def rules_page(findings: Findings) -> Page:
     noun, most = wording.basket_noun(findings.parameters), rows_to_show(findings)
-    pool = best_rows(findings, findings.frame, POOL if "symmetric" in findings.frame.columns else most)
-    rows = [{**row, "both_ways": both} for row, both in islice(without_mirrors(pool), most)]
+    pool = best_rows(findings, findings.frame, POOL)
+    rows = [
+        {**row, "both_ways": both}
+        for row, both in islice(without_mirrors(pool, is_ranked_by_user(findings)), most)
+    ]
     columns = [
         Column("rule", lambda row: wording.rule_name(row, row["both_ways"]), numeric=False),
         basket_count(findings),
         Column("confidence", _confidence),
-        Column("lift", lambda row: wording.number(row["lift"])),
+        Column("lift", lambda row: f"{row['lift']:,.2f}"),
         *extras(findings, ("count", "confidence", "lift")),
     ]
     n_mirrors = sum(row["both_ways"] for row in rows)

@@ -57,7 +57,7 @@ def target_page(findings: Findings) -> Page:
     first = sections[0].lines[0].row
     example = (
         f"To read the first: of the {wording.counted(first['condition_count'], noun)} with "
-        f"{wording.listed(_conditions(first))}, {wording.percent(first['rate'])} have {first['target']}, "
+        f"{wording.joined(_conditions(first))}, {wording.percent(first['rate'])} have {first['target']}, "
         f"against {wording.percent(first['base_rate'])} overall."
     )
     n_hidden = findings.frame.height - sum(len(section.lines) for section in sections)

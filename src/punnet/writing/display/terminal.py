@@ -1,6 +1,7 @@
 """Draw a display as lines of text."""
 
 import io
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -99,13 +100,18 @@ class _Drawing:
         """A cell that is too wide goes on below, between items where it can."""
         if cell_len(cell := printable(cell)) <= width:
             return [cell]
+        first, *rest = self._broken(cell, width - len(_HANG), wording.BREAKS)
+        return [first, *(_HANG + line for line in rest)]
+
+    def _broken(self, text: str, width: int, breaks: Sequence[re.Pattern[str]]) -> list[str]:
+        if not breaks:
+            return self._wrapped(text, width)
         lines: list[str] = []
-        for piece in wording.BEFORE_CONNECTIVE.split(cell):
+        for piece in breaks[0].split(text):
             if lines and cell_len(longer := f"{lines[-1]} {piece}") <= width:
                 lines[-1] = longer
             else:
-                lines += [_HANG + part for part in self._wrapped(piece, width - len(_HANG))]
-                lines[0] = lines[0].lstrip()
+                lines += self._broken(piece, width, breaks[1:])
         return lines
 
     def _wrapped(self, text: str, width: int) -> list[str]:

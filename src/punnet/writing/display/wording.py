@@ -8,8 +8,8 @@ from typing import Any
 from punnet.writing.display.page import Page, Row
 
 EVERY_ROW_IN_PYTHON = "`.to_polars()` or `.write(path)` gives every row"
-BEFORE_CONNECTIVE = re.compile(r" (?=(?:\+|vs|=>|<=>|and|or|nor|without) )")
-"""Where a name made here may be broken over lines."""
+BREAKS = (re.compile(r" (?=(?:vs|=>|<=>|without) )"), re.compile(r" (?=\+ )"))
+"""Where a name made here may be broken over lines, the best places first."""
 
 _LEAST_EXACT_P = 1e-300
 
@@ -60,8 +60,8 @@ def listed(items: Sequence[Any], last: str = "and", most: int = 8) -> str:
 
 
 def cell_name(present: Sequence[Any], absent: Sequence[Any]) -> str:
-    """One cell of a contingency table: tea and milk without sugar."""
-    with_, without = listed(present, most=len(present)), listed(absent, "or", most=len(absent))
+    """One cell of a contingency table: tea + milk without sugar. Items may have "and" in their names."""
+    with_, without = joined(present), listed(absent, "or", most=len(absent))
     if not present:
         return f"neither {absent[0]} nor {absent[1]}" if len(absent) == 2 else f"none of {without}"
     return f"{with_} without {without}" if absent else with_
@@ -140,10 +140,10 @@ def rule_name(row: Row, both_ways: bool = False) -> str:
 
 
 def rule_in_words(row: Row, noun: str = "basket") -> str:
-    """of the 17 baskets with rice and sugar, 12 (70.6%) have milk: 2.8 times the rate in all baskets."""
+    """of the 17 baskets with rice + sugar, 12 (70.6%) have milk: 2.8 times the rate in all baskets."""
     return (
-        f"of the {counted(row['antecedent_count'], noun)} with {listed(row['antecedent'])}, "
-        f"{row['count']:,} ({percent(row['confidence'])}) also have {listed(row['consequent'])}: "
+        f"of the {counted(row['antecedent_count'], noun)} with {joined(row['antecedent'])}, "
+        f"{row['count']:,} ({percent(row['confidence'])}) also have {joined(row['consequent'])}: "
         f"{number(row['lift'])} times the rate in all {noun}s."
     )
 
