@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from punnet.mining.rules.measuring import with_measures
+from punnet.mining.rules.measuring import measured
 from punnet.model.findings import Findings
 from punnet.writing.pandas_frame import to_pandas
 
@@ -33,7 +33,7 @@ def itemsets_for_mlxtend(findings: Findings) -> "pd.DataFrame":
 
 
 def rules_for_mlxtend(findings: Findings) -> "pd.DataFrame":
-    frame = with_measures(findings.frame, findings.n_baskets, filter(None, _MEASURES.values()))
+    frame = measured(findings, filter(None, _MEASURES.values()))
     # Representativity is the share of baskets with no missing value among the rule's items: here, all.
     columns = {theirs: ours or pl.lit(1.0) for theirs, ours in _MEASURES.items()}
     return _converted(frame, {"antecedents": "antecedent", "consequents": "consequent", **columns})

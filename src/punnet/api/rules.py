@@ -10,7 +10,7 @@ from punnet.api.result import Result
 from punnet.api.scoped import mine
 from punnet.mining.rules.find import find_rules
 from punnet.mining.rules.kept import rules_from_itemsets
-from punnet.mining.rules.measuring import with_measures
+from punnet.mining.rules.measuring import measured
 from punnet.mining.rules.query import RuleQuery
 from punnet.model.labels import Items
 from punnet.model.query import MAX_RESULTS
@@ -27,8 +27,7 @@ class Rules(Result):
 
     def with_measures(self, *names: str) -> Self:
         """The same rules with a column for each named measure: `with_measures("zhang", "fisher_p")`."""
-        frame = with_measures(self.findings.frame, self.n_baskets, names)
-        return replace(self, findings=replace(self.findings, frame=frame))
+        return replace(self, findings=replace(self.findings, frame=measured(self.findings, names)))
 
     def to_mlxtend(self) -> "pd.DataFrame":
         """A pandas frame with the columns of mlxtend's `association_rules`, and its frozensets."""

@@ -11,18 +11,18 @@ from punnet.kernels.itemsets.levels import (
     require,
     sort_candidates,
 )
-from punnet.kernels.itemsets.packing import MOST_COLUMNS, repack, room_to_pack
+from punnet.kernels.itemsets.packing import MOST_COLUMNS
 from punnet.kernels.itemsets.records import ALL, MAXIMAL, Record, Records, Stack, Traits
 from punnet.kernels.itemsets.trail import report
 from punnet.kernels.itemsets.vectors import BLOCK
 from punnet.model.rows import Counts, Rows
 
-DONE, PAUSED, NEEDS_ROOM = range(3)
+DONE, PAUSED, NEEDS_ROOM, NEEDS_REPACKING = range(4)
 
 _WORK_A_CALL = 1 << 26
 _SETS_A_CALL = 1 << 18
 # A level is repacked once the search below it has cost as much as that will: never a loss of more than half.
-_REPACK_WORK_A_WORD = 600
+_REPACK_WORK, _REPACK_WORK_A_WORD = 50_000, 600
 _NEVER = 1 << 62
 
 
@@ -41,7 +41,7 @@ def _plan_branches(search: Record, level: Record) -> None:
         level.next = level.end - 1 - n_candidates * search.part // search.n_parts
         level.last = level.end - n_candidates * (search.part + 1) // search.n_parts
     may_narrow = level.width > 2 * BLOCK and level.end - level.witnesses <= MOST_COLUMNS
-    level.repack_at = search.work + _REPACK_WORK_A_WORD * level.width if may_narrow else _NEVER
+    level.repack_at = search.work + _REPACK_WORK + _REPACK_WORK_A_WORD * level.width if may_narrow else _NEVER
 
 
 @kernel
@@ -61,12 +61,10 @@ def descend(searches: Records, rows: Rows, root_words: Counts, traits: Traits, s
             search.depth -= 1
             continue
         if search.work > parent.repack_at:
-            if _lacks_room(search, parent.top + room_to_pack(parent.width), parent.end, words, columns):
-                return NEEDS_ROOM
-            repack(search, parent, columns, words)
             parent.repack_at = _NEVER
+            return NEEDS_REPACKING  # A kernel of its own, which small jobs then never compile.
 
-        # The new level is the parent's set and one candidate. Until `parent.next` moves, it can be begun again.
+        # The new level adds one candidate. Until `parent.next` moves, it can be begun again.
         chosen, source = columns[parent.next], words if search.depth else root_words
         level.count, level.size, level.length, level.met = (
             chosen.count,

@@ -21,7 +21,6 @@ def padded(n_words: int) -> int:
     return (n_words + BLOCK - 1) & -BLOCK
 
 
-@inner
 def room_to_pack(width: int) -> int:
     """The words that packing needs: bitmaps with their shifts, the table, and the pile."""
     return 65 * width + _TABLE + 2 * 64 * width
@@ -61,7 +60,7 @@ def _add_to_pile(words: Counts, pile: int, end: int, pattern: int, weight: int, 
 
 @inner
 def _lay_out(level: Record, columns: Records, words: Counts, pile: int, end: int) -> None:
-    """Make a pile the level's bitmaps, if that narrows them. A row goes in once for each bit of its weight."""
+    """Make a pile the level's bitmaps, if that narrows them. A row goes in once for each bit of weight."""
     cursors = words[pile - 64 :]
     for shift in range(64):
         cursors[shift] = 0
@@ -95,9 +94,11 @@ def _lay_out(level: Record, columns: Records, words: Counts, pile: int, end: int
     level.width, level.shifts, level.top = width, shifts, bitmaps + (level.end - level.witnesses) * width
 
 
-@inner
-def repack(search: Record, level: Record, columns: Records, words: Counts) -> None:
-    """Drop the level's rows that hold no candidate, and merge the others."""
+@kernel
+def repack(searches: Records, levels: Records, columns: Records, words: Counts) -> None:
+    """Drop the current level's rows that hold no candidate, and merge the others."""
+    search = searches[0]
+    level = levels[search.depth]
     width, n_columns = level.width, level.end - level.witnesses
     for j in range(64):
         to = words[level.top + j * width :]

@@ -32,13 +32,13 @@ def mark_essential(index: Index, terms: Terms, best_superset: Counts, rules: Ids
 
 @inner
 def is_above(a: int, b: int, c: int, d: int) -> bool:
-    """Whether a / b > c / d, exactly. Where the quotients round alike, products differ by less than they wrap."""
+    """a / b > c / d, exactly. If the quotients round alike, wrapped products still subtract right."""
     return a / b > c / d or (a / b == c / d and a * d - c * b > 0)
 
 
 @kernel
 def mark_productive(index: Index, n_baskets: int, rules: Ids, kept: Flags) -> None:
-    """Try the antecedents one item shorter first: nearly every rule that fails, fails against one of those."""
+    """Try the antecedents one item shorter first: most rules that fail, fail against one of those."""
     keys, slots, counts = index.keys, index.slots, index.counts
     for i in range(len(rules)):
         whole, antecedent = rules[i, WHOLE], rules[i, ANTECEDENT]

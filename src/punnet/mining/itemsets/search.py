@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from punnet.kernels.itemsets.descent import DONE, NEEDS_ROOM, descend
+from punnet.kernels.itemsets.descent import DONE, NEEDS_REPACKING, NEEDS_ROOM, descend
+from punnet.kernels.itemsets.packing import repack, room_to_pack
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, SEARCH, STEP, Records, Stack, Traits
 from punnet.kernels.itemsets.trail import COUNTLESS, spell_out
 from punnet.mining.itemsets.units import Units, aligned_words
@@ -133,6 +134,10 @@ class _Searcher:
             status = descend(searches, units.rows, units.words, self._traits, stack)
             if status == NEEDS_ROOM:
                 stack = _grown(stack, int(search["words_wanted"]), int(search["columns_wanted"]))
+            elif status == NEEDS_REPACKING:
+                level = stack.levels[search["depth"]]
+                stack = _grown(stack, int(level["top"]) + room_to_pack(int(level["width"])), 0)
+                repack(searches, stack.levels, stack.columns, stack.words)
             elif n_sets := int(search["n_sets"]):
                 self._quota.take(n_sets)
                 # As bytes: NumPy copies records one field at a time.

@@ -18,6 +18,7 @@ from punnet.model.rows import Counts, Ids, Rows, make_rows, offsets_of
 from punnet.workers import run_pieces
 
 _BLOCK_ENTRIES = 1 << 19
+_WORTH_PACKING = 1 << 16  # entries; fewer are searched at once either way, and need less compiled
 _LINE_BYTES = 8 * BLOCK
 
 
@@ -52,7 +53,7 @@ def make_units(rows: Rows, census: Census, ranking: Ranking, pairs_only: bool, t
     level, columns = np.zeros(1, LEVEL), np.zeros(len(ranking), COLUMN)
     level["end"] = len(ranking)
     columns["item"], columns["count"] = np.arange(len(ranking))[::-1], census.counts[ranking.items[::-1]]
-    if len(ranking) <= MOST_COLUMNS and not pairs_only:
+    if len(ranking) <= MOST_COLUMNS and len(rows.items) >= _WORTH_PACKING and not pairs_only:
         words = _packed(rows, ranking, level, columns, threads)
         return Units(ranking.items, level, columns, words, make_rows([0], []), 0, len(ranking))
     n_weights = int((rows.weights != 1).any())

@@ -72,8 +72,8 @@ def _cannot_answer(reason: str, how: str) -> PunnetError:
 def _check_whole(kept: Findings) -> None:
     """A rule's confidence needs the count of its antecedent, so every subset of a set must be there."""
     mined = kept.parameters
-    if "group" in kept.frame.columns:
-        raise PunnetError("These itemsets come from several groups of a stream. Ask the stream for rules.")
+    if len(kept.tables.get("groups", ())) > 1:
+        raise PunnetError("These itemsets come from several groups of a stream. Name one with `within`.")
     if mined.get("filtered"):
         raise PunnetError(
             "These itemsets were filtered, but rules need all of them. Filter the rules instead."

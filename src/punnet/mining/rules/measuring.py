@@ -7,6 +7,7 @@ import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.kernels.dependence.exact import log_upper_tails
+from punnet.model.findings import Findings
 from punnet.model.measures import MEASURES, measure_columns
 from punnet.model.rows import Counts, Floats, as_counts
 from punnet.workers import run_pieces
@@ -31,6 +32,15 @@ def with_measures(frame: pl.DataFrame, n_baskets: Counts | int, names: Iterable[
         log_p = _log_fisher(xy, x, y, np.broadcast_to(n, xy.shape))
         columns += [pl.Series(name, _FISHER[name](log_p)) for name in tests]
     return frame.with_columns(sorted(columns, key=lambda column: missing.index(column.name)))
+
+
+def measured(findings: Findings, names: Iterable[str]) -> pl.DataFrame:
+    """A result's frame with further measures. The rules of a stream's group are out of that group's baskets."""
+    frame, groups = findings.frame, findings.tables.get("groups")
+    if groups is None:
+        return with_measures(frame, findings.n_baskets, names)
+    totals = frame.select("group").join(groups, on="group", how="left", maintain_order="left")
+    return with_measures(frame, totals["n_baskets"].to_numpy(), names)
 
 
 def _log_fisher(*counts: Counts) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from punnet.errors import PunnetError
 from punnet.kernels.rules.index import MOST_ITEMS, Index, copy_sets
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
 from punnet.mining.itemsets.query import Constraints
@@ -39,7 +40,10 @@ class Question:
 
     def _allowed_in(self, side: str) -> Flags:
         items = as_list(getattr(self.query, side))
-        return self.constraints.allowed & (self._labels.matching(items, side) if items else True)
+        allowed = self.constraints.allowed & (self._labels.matching(items, side) if items else True)
+        if items and not allowed.any():
+            raise PunnetError(f"`excluding` leaves out every item of `{side}`.")
+        return allowed
 
     @property
     def needed_items(self) -> Flags:
