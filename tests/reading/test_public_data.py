@@ -69,3 +69,9 @@ def test_titanic():
     baskets = pn.read(data_file("tables/titanic.csv"), **TABLE)
     assert baskets.n_baskets == 891
     assert "'PassengerId', 'Name', 'Ticket', 'Cabin'" in notes_of(baskets)
+
+
+def test_a_few_long_documents_get_few_words_and_advice():
+    baskets = pn.read(data_file("text/federalist.csv"), text="text")
+    assert 300 < baskets.n_items <= 4 * 85
+    assert '`unit="paragraph"`' in notes_of(baskets)

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import punnet as pn
+from punnet.reading import vocabulary
 from punnet.reading.layouts import text
 from tests.reading.naive import notes_of, read_sets, sets_of
 
@@ -53,7 +54,7 @@ def test_stop_words_from_a_list_or_a_file(saved):
 
 
 def test_a_large_vocabulary_is_cut_down_and_the_notes_say_how(monkeypatch):
-    monkeypatch.setattr(text, "DEFAULT_VOCABULARY", 2)
+    monkeypatch.setattr(vocabulary, "DEFAULT_VOCABULARY", 2)
     documents = ["the cat"] * 5 + ["the dog"] * 4 + ["the eel", "the fox"]
     baskets = pn.read(documents, layout="text")
     assert baskets.labels.names.to_list() == ["cat", "dog"]
