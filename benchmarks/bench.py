@@ -7,6 +7,8 @@ from benchmarks.scratch import scratch
 from benchmarks.trials import Measurement, Tool, measure
 
 _PEER_TIMINGS = "peer-timings.pickle"
+_OUR_PATIENCE = 10
+"""punnet gets this many limits: without its figure, however poor, a row shows nothing."""
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Bench:
 
     def measure(self, tool: Tool, is_peer: bool = False, limit: float | None = None) -> Measurement:
         """Measure a tool, once however many tables show it."""
-        limit = min(self.limit, limit or self.limit)
+        limit = min(self.limit, limit or self.limit) if is_peer else _OUR_PATIENCE * self.limit
         key = repr((tool.func.__module__, tool.func.__name__, tool.args, tool.keywords))
         known = self._measured.get(key)
         if known and (known.status != "timeout" or known.seconds >= limit):

@@ -150,7 +150,9 @@ class _Scoreboard:
         for (extra, name), ratios in self._ratios.items():
             rows = f"{len(ratios)} {'extra ' * extra}row{'s' * (len(ratios) > 1)}"
             mean, worst = geometric_mean(ratios), (max if target.is_cost else min)(ratios)
-            if name == _FASTEST:
+            if name == _FASTEST and extra:
+                lines.append(f"**{rows}: geometric mean {mean:.2f}x, worst {worst:.2f}x.**")
+            elif name == _FASTEST:
                 lines.append(
                     f"**{rows}: geometric mean {mean:.2f}x{target.verdict(mean, target.mean)}, "
                     f"worst {worst:.2f}x{target.verdict(worst, target.every_row)}.**"

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer
 
+from punnet.cli.app import application
 from tests.support import data_file
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -86,11 +88,7 @@ def test_links_lead_to_files(page):
 
 
 def test_every_command_and_option_is_documented():
-    import typer
-
-    from punnet.cli.app import app
-
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(application()).commands
     spellings = [[f"punnet {name}"] for name in commands]
     for command in commands.values():
         for option in command.params:

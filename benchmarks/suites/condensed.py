@@ -23,7 +23,7 @@ EXTRA_ROWS = [
         ("BMS-WebView-2", 10),
         ("T10I4D100K", 10),
         ("T40I10D10K", 50),
-        ("Online Retail", 120),
+        ("Online Retail", 65),
     ]
 ]
 

@@ -21,7 +21,7 @@ EXTRA_ROWS = [
     ("chess", 2_237),
     ("mushroom", 406),
     ("connect", 47_290),
-    ("Online Retail", 120),
+    ("Online Retail", 65),
     ("Complete Journey", 10),
     ("synthetic T20I6D200K", 200),
 ]

@@ -13,7 +13,7 @@ EXTRA_ROWS = [
     ("groceries", 5, 0.3),
     ("BMS-WebView-2", 60, 0.7),
     ("mushroom", 2_437, 0.9),
-    ("Online Retail", 170, 0.5),
+    ("Online Retail", 90, 0.5),
 ]
 
 
