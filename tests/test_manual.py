@@ -102,4 +102,4 @@ def test_every_command_and_option_is_documented():
         for names in spellings
         if not any(re.search(re.escape(name) + r"(?![\w-])", manual) for name in names)
     }
-    assert sorted(missing) == []
+    assert not missing, f"no page names {', '.join(sorted(missing))}"
