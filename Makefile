@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV ?= uv
 
 .PHONY: demo test test-bounds test-install lint bench lock clean
-.PRECIOUS: .venv-%/ready
+.PRECIOUS: .venv-%/pinned .venv-%/ready
 
 # Run the main job on a synthetic shop.
 demo: .venv-demo/ready
@@ -33,10 +33,13 @@ lint: .venv-test/ready
 bench: .venv-bench/ready
 	.venv-bench/bin/python -m benchmarks $(ARGS)
 
-.venv-%/ready: requirements/%.txt pyproject.toml
+.venv-%/pinned: requirements/%.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Set PYTHON to a Python 3.11 or newer.")'
 	$(PYTHON) -m venv --clear $(@D)
-	$(@D)/bin/python -m pip install --quiet --no-deps --requirement $<
+	$(@D)/bin/python -m pip install --quiet --no-deps --no-compile --requirement $<
+	@touch $@
+
+.venv-%/ready: .venv-%/pinned pyproject.toml
 	$(@D)/bin/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	@touch $@
 

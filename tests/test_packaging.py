@@ -57,10 +57,8 @@ def test_the_wheel_holds_the_package_alone_and_says_it_is_typed(wheel):
 def test_the_main_job_runs_from_an_install(source, request, tmp_path):
     python, punnet = tmp_path / "env/bin/python", tmp_path / "env/bin/punnet"
     run(sys.executable, "-m", "venv", "env", folder=tmp_path)
-    pins = ROOT / "requirements/all.txt"
-    run(
-        python, "-m", "pip", "install", "--constraint", pins, request.getfixturevalue(source), folder=tmp_path
-    )
+    pins, package = ROOT / "requirements/all.txt", request.getfixturevalue(source)
+    run(python, "-m", "pip", "install", "--no-compile", "--constraint", pins, package, folder=tmp_path)
 
     run(python, "-m", "punnet", "generate", "-o", "shop.csv", folder=tmp_path)
     reading = ["shop.csv", "--basket", "basket", "--item", "item"]
