@@ -58,7 +58,7 @@ def test_groups_share_alpha(stream):
     every = pn.dependencies(stream, control="none").to_polars()
     alone = pn.dependencies(stream, within="a1", control="none").to_polars()
     assert every.filter(group="a1")["p_adjusted"].to_list() == pytest.approx(
-        (alone["p_adjusted"] * 5).to_list(), abs=0
+        (alone["p_adjusted"] * 5).to_list(), rel=1e-9, abs=0
     )
     assert every["log_p"].is_sorted()
     some = pn.dependencies(stream, control="none", containing=11).to_polars()

@@ -51,3 +51,4 @@ def test_keys_wider_than_32_bits():
     baskets = lifting.in_scope(weighted_baskets(lists), scope, threads=1)
     assert baskets.labels.names.gather(baskets.rows.items[-3:]).to_list() == ["a", "b1", "i39999"]
     assert (np.diff(baskets.rows.offsets) == 3).all()
+    assert baskets.labels.to_frame()["path"][-1].to_list() == ["a", "b1", "i39999"]

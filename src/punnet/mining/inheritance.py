@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from punnet.mining.dependence.control import NO_CONTROL, Control, control_for, factor_codes, size_bins
+from punnet.mining.dependence.control import NO_CONTROL, control_for, factor_codes, size_bins
 from punnet.mining.dependence.listed import ListedTests, Lister
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.taxonomy import lift, unspliced
 from punnet.model.baskets import Baskets
 from punnet.model.nodes import NodeLabels
-from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, make_rows, offsets_of
+from punnet.model.rows import Counts, Flags, Floats, Ids, Rows, as_counts, as_ids, make_rows, offsets_of
 from punnet.model.taxonomy import depths_of
 from punnet.workers import run_pieces
 
@@ -32,60 +32,92 @@ class _Steps(NamedTuple):
     targets: Counts
 
 
+class _Verdicts(NamedTuple):
+    """Tested pairs. A sign is 1 for together, -1 for apart and 0 for not dependent."""
+
+    keys: Counts
+    signs: Counts
+    log_p: Floats
+
+
 def with_classes(
     read: Baskets, mined: Baskets, query: DependenceQuery, frame: pl.DataFrame, log_threshold: float
 ) -> pl.DataFrame:
     """Add `same_class` and `inherited_from` to all the dependent sets of `mined`, lifted from `read`."""
-    labels, sizes = _labels(mined), frame["ids"].list.len().to_numpy()
-    offsets = offsets_of(sizes)
-    ids = as_ids(frame["ids"].explode().drop_nulls().to_numpy())
-    tree = labels.placement.tree
-    classes = tree.parents[labels.nodes[ids]]
-    lowest, highest = (pick.reduceat(classes, offsets[:-1]) for pick in (np.minimum, np.maximum))
+    shown, sizes = _labels(mined), frame["ids"].list.len().to_numpy()
+    tree, offsets = shown.placement.tree, offsets_of(sizes)
+    nodes = shown.nodes[as_ids(frame["ids"].explode().drop_nulls().to_numpy())]
+    lowest, highest = (pick.reduceat(tree.parents[nodes], offsets[:-1]) for pick in (np.minimum, np.maximum))
 
-    rows = np.flatnonzero(sizes == 2)
-    pairs = ids[offsets[rows, None] + np.arange(2)]
-    signs = np.where((frame["direction"] == "positive").to_numpy()[rows], 1, -1)
-    counts = np.bincount(read.rows.items, minlength=read.n_items)
-    control = NO_CONTROL if query.classic else control_for(read, counts, query.control)
     baskets = _with_ancestors(read, mined, query.threads)
-    inherits, sources = _sources(baskets, labels.nodes[pairs], signs, control, log_threshold, query.threads)
-    named = baskets.labels.lists(2 * np.arange(len(sources) + 1), baskets.labels.stored[sources.ravel()])
+    labels, rows = _labels(baskets), np.flatnonzero(sizes == 2)
+    item_of = np.full(len(tree) + 1, -1, np.int32)
+    item_of[labels.nodes] = np.arange(len(labels))
+    parents = item_of[tree.nearest(item_of[:-1] >= 0)[tree.parents[labels.nodes]]]
+    own = _Verdicts(
+        _keys_of(item_of[nodes[offsets[rows, None] + np.arange(2)]]),
+        np.where((frame["direction"] == "positive").to_numpy()[rows], 1, -1),
+        frame["log_p"].to_numpy()[rows],
+    )
+    steps = _all_steps(own.keys, parents, tree.leaf_ranges[labels.nodes])
+    # Where the classes were among the items, the search has tested their pairs already.
+    above = own if baskets is mined else _test_targets(baskets, steps, query, log_threshold)
+    keys = _sources(baskets, own, above, steps, parents, log_threshold, query.threads)
+
+    sources = _pairs_of(keys[keys >= 0])
+    named = labels.lists(2 * np.arange(len(sources) + 1), labels.stored[sources.ravel()])
     places = np.full(frame.height, len(sources))
-    places[rows[inherits]] = np.arange(len(sources))
+    places[rows[keys >= 0]] = np.arange(len(sources))
     return frame.with_columns(
         same_class=(lowest == highest) & tree.is_real[lowest],
         inherited_from=named.extend_constant(None, 1).gather(places),
     )
 
 
+def _test_targets(baskets: Baskets, steps: _Steps, query: DependenceQuery, log_threshold: float) -> _Verdicts:
+    """Test the pairs that steps lead to, as the search would have."""
+    keys = steps.keys[np.unique(steps.targets)]
+    if not len(keys):
+        return _Verdicts(keys, keys, np.empty(0))
+    # Lifted baskets remember how many items they had, so no counts are needed.
+    control = NO_CONTROL if query.classic else control_for(baskets, np.empty(0, np.int64), query.control)
+    pairs = _pairs_of(keys)
+    lister = Lister(baskets, pairs.ravel(), query.threads, control, factor_codes(baskets, control.factors))
+    tests = lister.test_pairs(pairs, log_threshold)
+    return _Verdicts(keys, _signs(tests, log_threshold), tests.log_p)
+
+
 def _sources(
-    baskets: Baskets, pairs: Ids, signs: Counts, control: Control, log_threshold: float, threads: int | None
-) -> tuple[Flags, Ids]:
-    """Which of these pairs of nodes are inherited, and for those the item ids of the highest source."""
-    labels = _labels(baskets)
-    tree = labels.placement.tree
-    item_of = np.full(len(tree) + 1, -1, np.int32)
-    item_of[labels.nodes] = np.arange(len(labels))
-    parents = item_of[tree.nearest(item_of[:-1] >= 0)[tree.parents[labels.nodes]]]
-    starts = _keys_of(item_of[pairs])
-    steps = _all_steps(starts, parents, tree.leaf_ranges[labels.nodes])
-    best = np.full(len(pairs), -1)
-    if len(steps.moves):
-        blocking = _signs_within(baskets, steps.moves, parents, log_threshold, threads)
-        reached, targets = np.unique(steps.targets, return_inverse=True)
-        above = _pairs_of(steps.keys[reached])
-        lister = Lister(baskets, above.ravel(), threads, control, factor_codes(baskets, control.factors))
-        tests = lister.test_pairs(above, log_threshold)
-        depths = depths_of(np.append(-1, parents + 1))[1:]
-        by_height = np.lexsort((tests.log_p, depths[above].sum(axis=1)))
-        places = np.argsort(by_height)
-        for sign in (1, -1):
-            offers = np.where(_signs(tests, log_threshold) == sign, places, len(places))[targets]
-            least = _least_offer(steps, blocking != sign, offers, len(places))
-            mine = signs == sign
-            best[mine] = np.append(reached[by_height], -1)[least[np.searchsorted(steps.keys, starts[mine])]]
-    return best >= 0, _pairs_of(steps.keys[best[best >= 0]])
+    baskets: Baskets,
+    own: _Verdicts,
+    above: _Verdicts,
+    steps: _Steps,
+    parents: Ids,
+    log_threshold: float,
+    threads: int | None,
+) -> Counts:
+    """For each pair of `own`, the key of the highest pair of `above` that it inherits from, or -1."""
+    depths = depths_of(np.append(-1, parents + 1))[1:]
+    by_height = np.lexsort((above.keys, above.log_p, depths[_pairs_of(above.keys)].sum(axis=1)))
+    nothing = len(by_height)
+    places, signs = np.full(len(steps.keys), nothing), np.zeros(len(steps.keys), np.int64)
+    positions = np.searchsorted(steps.keys, above.keys[by_height])
+    places[positions], signs[positions] = np.arange(nothing), above.signs[by_height]
+
+    # Most steps could not reach a dependent pair even if all were open, and need no test.
+    offers = np.where(signs != 0, places, nothing)[steps.targets]
+    onward = _least_offer(steps, np.ones(len(offers), np.bool_), offers, nothing)[steps.targets]
+    useful = np.minimum(offers, onward) < nothing
+    blocking = np.zeros(len(offers), np.int64)
+    if useful.any():
+        blocking[useful] = _signs_within(baskets, steps.moves[useful], parents, log_threshold, threads)
+
+    best = np.full(len(own.keys), nothing)
+    for sign in (1, -1):
+        offers = np.where(signs == sign, places, nothing)[steps.targets]
+        least = _least_offer(steps, blocking != sign, offers, nothing)
+        best[own.signs == sign] = least[np.searchsorted(steps.keys, own.keys[own.signs == sign])]
+    return as_counts(np.append(above.keys[by_height], -1)[best])
 
 
 def _labels(baskets: Baskets) -> NodeLabels:
@@ -143,7 +175,6 @@ def _least_offer(steps: _Steps, is_open: Flags, offers: Counts, nothing: int) ->
 
 
 def _signs(tests: ListedTests, log_threshold: float) -> Counts:
-    """1 for together, -1 for apart, 0 for not dependent."""
     return np.where(tests.positive, 1, -1) * (tests.log_p <= log_threshold)
 
 

@@ -67,7 +67,7 @@ def _choose(tree: Tree, top: int, scope: Scope) -> tuple[Flags, str]:
 
 def unspliced(tree: Tree) -> Flags:
     """All nodes but the root and the classes of one child, which are in the same baskets as that child."""
-    return (tree.n_children != 1) & (tree.parents >= 0)
+    return np.logical_and(tree.n_children != 1, tree.parents >= 0)
 
 
 class _Block(NamedTuple):
@@ -119,16 +119,18 @@ def _lift_block(baskets: Baskets, start: int, stop: int, firsts: Ids, above: Ids
     shift = len(above).bit_length()
     # A key is a row, then an item: one sort puts each row in order and brings its repeats together.
     key_type = np.int32 if (stop - start).bit_length() + shift < 32 else np.int64
-    row_keys = np.arange(stop - start + 1, dtype=key_type) << shift
+    row_keys = np.left_shift(np.arange(stop - start + 1, dtype=key_type), shift)
     owners, items = np.repeat(row_keys[:-1], np.diff(offsets)), firsts[baskets.rows.items[entries]]
     money = None if baskets.values is None else baskets.values[entries]
-    all_keys, all_money = [], []
+    all_keys: list[Ids | Counts] = []
+    all_money: list[Floats] = []
     while not all_keys or len(items):
         if not (climbing := items >= 0).all():
             owners, items = owners[climbing], items[climbing]
             money = None if money is None else money[climbing]
         all_keys.append(owners | items)
-        all_money.append(money)
+        if money is not None:
+            all_money.append(money)
         items = above[items]
     keys = np.concatenate(all_keys)
     order = None if money is None else np.argsort(keys, kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from punnet.errors import PunnetError
-from punnet.model.labels import Item, Labels, list_column
+from punnet.model.labels import Item, Labels
 from punnet.model.placement import Placement
 from punnet.model.rows import Flags, Ids, as_ids, offsets_of
 from punnet.model.taxonomy import ROOT, SEPARATOR, Tree
@@ -57,7 +57,7 @@ class NodeLabels(Labels):
         """The nodes that `item` names: by a label as shown, else by a name or path, else by a code."""
         tree = self.placement.tree
         if len(shown := self.nodes[(self.names.cast(pl.String) == str(item)).to_numpy()]):
-            return shown
+            return as_ids(shown)
         named = as_ids(tree.named(item))
         if not len(named):
             with suppress(PunnetError):  # The tree's own error suggests classes too.
@@ -83,11 +83,12 @@ class NodeLabels(Labels):
 
 def _paths(tree: Tree, nodes: Ids) -> pl.Series:
     offsets = offsets_of(tree.depths[nodes])
+    owners = np.repeat(np.arange(len(nodes)), tree.depths[nodes])
     steps = np.empty(offsets[-1], np.int32)
     positions = offsets[1:] - 1
     while len(nodes):
         steps[positions] = nodes
         climbing = tree.parents[nodes] != ROOT
         nodes, positions = tree.parents[nodes[climbing]], positions[climbing] - 1
-    lists = list_column(offsets, steps)
-    return lists.list.eval(pl.lit(tree.names).gather(pl.element())).alias("path")
+    flat = pl.DataFrame({"owner": owners, "path": tree.names.gather(steps)})
+    return flat.group_by("owner", maintain_order=True).agg("path")["path"]

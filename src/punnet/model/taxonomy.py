@@ -94,13 +94,13 @@ class Tree:
 
     @cached_property
     def is_leaf(self) -> Flags:
-        return (self.n_children == 0) & (self.parents >= 0)
+        return np.logical_and(self.n_children == 0, self.parents >= 0)
 
     @cached_property
     def is_real(self) -> Flags:
         """False for the root, and for the nodes that only stand in for an unknown class."""
         stand_ins = [UNCATALOGUED, *map(missing_class, self.levels)]
-        return ~self.names.is_in(stand_ins).to_numpy() & (self.parents >= 0)
+        return np.logical_and(~self.names.is_in(stand_ins).to_numpy(), self.parents >= 0)
 
     @cached_property
     def leaf_ranges(self) -> Ids:
@@ -132,7 +132,7 @@ class Tree:
 
     def at_depth(self, depth: int) -> Flags:
         """The nodes of one level. An item whose branch ends above that level stands for itself."""
-        return (self.depths == depth) | (self.is_leaf & (self.depths < depth))
+        return np.where(self.is_leaf, self.depths <= depth, self.depths == depth)
 
     def level_names(self, nodes: Ids) -> pl.Series:
         depths = np.where(self.is_leaf[nodes], len(self.levels) + 1, self.depths[nodes])
@@ -159,7 +159,7 @@ class Tree:
     def _ending_in(self, text: str, names: pl.Series) -> list[int]:
         whole: list[int] = []
         partial: list[int] = []
-        for node in pl.select(pl.lit(text).str.ends_with(names).arg_true()).to_series():
+        for node in pl.select(pl.lit(text).str.ends_with(pl.lit(names)).arg_true()).to_series():
             rest, at = text, node
             while at != ROOT and rest.endswith(names[at]):
                 rest, at = rest.removesuffix(names[at]).rstrip(), int(self.parents[at])
