@@ -1,0 +1,175 @@
+"""From whatever `recommend` and `evaluate` were given to baskets in the result's own terms."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+import punnet
+from punnet.api.reading import as_baskets
+from punnet.api.scoped import _as_stream, _check_for_baskets, _what_was_read
+from punnet.errors import PunnetError
+from punnet.mining.applying.bins import check_same_bins
+from punnet.mining.applying.evaluating import Part, check_applies, evaluation, share_out
+from punnet.mining.applying.matching import UNKNOWN, own_ids
+from punnet.mining.applying.recommending import Recommender
+from punnet.mining.taxonomy import lift
+from punnet.model.baskets import Baskets
+from punnet.model.findings import Findings
+from punnet.model.labels import Item, Labels
+from punnet.model.placement import place
+from punnet.model.rows import Ids
+from punnet.model.scope import Scope
+from punnet.reading.sources import are_paths
+from punnet.reading.taxonomy_recipe import Recipe
+from punnet.words import counted, listed
+
+if TYPE_CHECKING:
+    from punnet.api.stream import Stream
+
+_GIVE_TAXONOMY = "Give the `taxonomy` that they were found with."
+
+
+def recommend(recommender: Recommender, data: Any, top: int, taxonomy: Any, threads: int | None) -> Findings:
+    findings, items = recommender.findings, recommender.items
+    data = list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data
+    if _as_stream(data) is not None:
+        raise PunnetError("A stream keeps counts, not baskets. Give the baskets to recommend for.")
+    basket = _one_basket(data, items)
+    _check_for_baskets(Scope(taxonomy=taxonomy))
+    read = as_baskets(data if basket is None else [basket])
+    baskets = _with_classes(findings, read, taxonomy, threads)
+    check_same_bins(items, baskets.labels)
+    ids = own_ids(items, baskets)
+    lacks_taxonomy = taxonomy is None and _has_classes(findings)
+    advice = f" The findings may be about classes. {_GIVE_TAXONOMY}" if lacks_taxonomy else ""
+    if basket and (ids == UNKNOWN).all():
+        cause = _why_unknown(basket[0], recommender.labels)
+        raise PunnetError(f"Nothing in this basket is known. {cause}{advice}")
+
+    frame = recommender.suggestions(baskets.rows, ids, top, threads)
+    summary = [] if basket is not None else [_what_was_read(read), *baskets.notes]
+    summary += [*_coverage(findings, frame, read.n_baskets), *_unknown(baskets, ids, advice)]
+    parameters = {"recommended_from": findings.kind, "per_basket": int(top)}
+    return Findings("recommendations", _with_keys(frame, read), read.n_baskets, parameters, tuple(summary))
+
+
+def _one_basket(data: Any, items: pl.DataFrame) -> list[Any] | None:
+    """The items, if `data` is one item or a flat collection of them. Text may also name files."""
+    if isinstance(data, str | Integral):
+        values = [data]
+    elif isinstance(data, list | tuple | set | frozenset | pl.Series) or getattr(data, "ndim", 0) == 1:
+        if not all(isinstance(value, str | Integral) for value in data):
+            return None
+        values = list(data)
+    else:
+        return None
+    if isinstance(data, set | frozenset):
+        return sorted(values, key=str) or None
+    if not values or not are_paths(values):
+        return values or None
+    spellings = items.select(pl.col("^(item|code)$").cast(pl.String))
+    is_item = any(column.is_in(values).any() for column in spellings)
+    return values if is_item else None
+
+
+def _why_unknown(item: Item, labels: Labels) -> str:
+    try:
+        example = labels.names.filter(labels.matching(item, "baskets"))[0]
+    except PunnetError as error:
+        _, opening, close_names = str(error).rpartition(" Did you mean ")
+        return f"The result has no item {item!r}.{opening and opening + close_names}"
+    return f"{item!r} is a column: name one of its values, such as {example!r}."
+
+
+def _with_keys(frame: pl.DataFrame, baskets: Baskets) -> pl.DataFrame:
+    """Order lines name their baskets: by `basket`, or by `basket_COLUMN` for each of several columns."""
+    if baskets.source is None or not baskets.details.get("options", {}).get("basket"):
+        return frame
+    keys = baskets.source.keys()[frame["basket"]]
+    keys.columns = ["basket"] if keys.width == 1 else [f"basket_{name}" for name in keys.columns]
+    return keys.hstack(frame.drop("basket"))
+
+
+def _coverage(findings: Findings, frame: pl.DataFrame, n_baskets: int) -> Iterator[str]:
+    n_served = int((frame["rank"] == 1).sum())
+    yield f"Made {counted(frame.height, 'suggestion')} for {n_served:,} of {counted(n_baskets, 'basket')}."
+    if n_served < n_baskets:
+        more = "Rules found with a lower `min_confidence` or `min_support` reach more baskets."
+        yield (
+            f"No finding leads from {counted(n_baskets - n_served, 'basket')} to anything new. "
+            + (more if findings.kind == "rules" else "Only pairs that go together give suggestions.")
+        )
+
+
+def _unknown(baskets: Baskets, ids: Ids, advice: str) -> Iterator[str]:
+    if len(names := baskets.labels.names.filter(ids == UNKNOWN)):
+        examples = listed([repr(name) for name in names.head(3)])
+        yield f"Passed over {counted(len(names), 'item')} unknown to the result, such as {examples}.{advice}"
+
+
+def evaluate(findings: Findings, data: Any, scope: Scope, threads: int | None) -> Findings:
+    check_applies(findings)
+    if (stream := _as_stream(data)) is not None:
+        parts = _parts_of_stream(findings, stream, scope)
+        notes = parts[0].baskets.notes
+    else:
+        _check_for_baskets(scope)
+        read = as_baskets(data)
+        if not read.n_baskets:
+            raise PunnetError("There are no baskets to evaluate on.")
+        parts = _parts_of_baskets(findings, read, scope.taxonomy, threads)
+        notes = (_what_was_read(read), *read.notes)
+    judged = evaluation(findings, parts, threads)
+    return replace(judged, summary=(*notes, *judged.summary))
+
+
+def _parts_of_baskets(findings: Findings, read: Baskets, taxonomy: Any, threads: int | None) -> list[Part]:
+    if _has_classes(findings):
+        of_stream = "path" not in findings.tables["items"]
+        if taxonomy is None:
+            what = "a stream's groups, and these baskets are no state" if of_stream else "classes"
+            raise PunnetError(f"These findings are about {what}. {_GIVE_TAXONOMY}")
+        if of_stream:  # Its findings mean what they do inside its groups, so count the baskets the same way.
+            stream = punnet.Stream(_tree(taxonomy, read), threads=threads).update(read)
+            return _parts_of_stream(findings, stream, Scope())
+    return [Part(np.arange(findings.frame.height), _with_classes(findings, read, taxonomy, threads))]
+
+
+def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list[Part]:
+    groups, tree = dict(stream.groups(scope)), stream.taxonomy
+    if not any(baskets.n_baskets for baskets in groups.values()):
+        raise PunnetError(
+            "The stream has no baskets to evaluate on. Count some, or widen `since` and `until`."
+        )
+    first = next(iter(groups.values()))
+    # Only the group of all items has no hierarchy. What it lacks is absent, and not merely untracked.
+    if first.hierarchy is None or findings.parameters.get("of") == "columns":
+        return [Part(np.arange(findings.frame.height), first)]
+    unclear = [] if tree is None else tree.names.filter(tree.names.is_duplicated()).to_list()
+    return share_out(findings, groups, unclear)
+
+
+def _has_classes(findings: Findings) -> bool:
+    """Whether the result's items may be classes of a taxonomy, which baskets do not hold as they are read."""
+    parameters = findings.parameters
+    by_default = "within" in parameters and "across" not in parameters
+    return "level" in parameters or by_default or "group" in findings.frame
+
+
+def _with_classes(findings: Findings, read: Baskets, taxonomy: Any, threads: int | None) -> Baskets:
+    """`read` with the nodes of every level that the result has, if it has classes."""
+    if taxonomy is None or not _has_classes(findings):
+        return read
+    ignore_case = read.details.get("options", {}).get("ignore_case", False)
+    placement = place(_tree(taxonomy, read), read.labels, ignore_case=ignore_case)
+    depths, paths = placement.tree.depths, findings.tables["items"].get_column("path", default=None)
+    chosen = depths > 0 if paths is None else np.isin(depths, paths.list.len().unique().to_numpy())
+    return replace(lift(read, placement, chosen, threads), notes=(*read.notes, *placement.notes))
+
+
+def _tree(taxonomy: Any, read: Baskets) -> Any:
+    return taxonomy.of(read) if isinstance(taxonomy, Recipe) else taxonomy

@@ -1,0 +1,1 @@
+"""Apply a result to other baskets: recommend for them, or recount it on them."""
