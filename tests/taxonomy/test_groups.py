@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 import punnet as pn
+from punnet.mining.dependence.find import find_dependencies
+from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.groups import mine_groups
 
 N_AISLES, WIDTH = 4, 3
 CATALOGUE = pl.DataFrame({"sku": range(8, 8 + N_AISLES * WIDTH)}).with_columns(
@@ -130,15 +135,15 @@ def test_each_group_has_its_own_denominator():
 
 def test_many_groups_have_a_short_summary():
     catalogue = pl.DataFrame(
-        {"sku": [f"s{n}" for n in range(400)], "aisle": [f"a{n // 4}" for n in range(400)]}
+        {"sku": [f"s{n}" for n in range(180)], "aisle": [f"a{n // 6}" for n in range(180)]}
     )
     rng = np.random.default_rng(1)
     stream = pn.Stream(pn.Taxonomy.read(catalogue, levels="aisle"), track="aisle")
-    stream.update([rng.choice(catalogue["sku"], 150).tolist() for _ in range(40)])
+    stream.update([rng.choice(catalogue["sku"], 200).tolist() for _ in range(40)])
     first_look = pn.itemsets(stream)
     assert len(first_look) == 1000
     assert len(first_look.summary) < 10
-    assert len(pn.dependencies(stream, min_count=12).summary) < 10
+    assert len(pn.dependencies(stream, min_count=26).summary) < 10
 
 
 @pytest.mark.parametrize("verb", [pn.itemsets, pn.rules, pn.dependencies])
@@ -148,3 +153,21 @@ def test_a_state_file_in_and_a_saved_result_out(stream, verb, tmp_path):
     assert found.to_polars().equals(verb(stream, min_count=5).to_polars())
     found.write(tmp_path / "found.parquet")
     assert repr(pn.load(tmp_path / "found.parquet")) == repr(found)
+
+
+def test_a_group_of_pair_counts_does_not_stop_the_others(stream):
+    groups = dict(stream.groups())
+    groups["a2"] = replace(groups["a2"], pairs_only=True)
+
+    def mined(**options):
+        query = DependenceQuery(**options)
+        return mine_groups(
+            groups, TAXONOMY, query, lambda name, baskets, own: find_dependencies(baskets, own)
+        )
+
+    found = mined()
+    assert "a2" not in found.tables["groups"]["group"]
+    assert found.summary[-1].startswith("Left out 'a2'.")
+    assert "a2" in mined(control="none").frame["group"]
+    with pytest.raises(pn.PunnetError, match=r"In the group 'a2'.*pair counts"):
+        mined(containing=14)

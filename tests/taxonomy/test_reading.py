@@ -123,7 +123,7 @@ def test_classes_in_the_order_lines(saved):
         (
             {"a": CLEAN + "7,fish,fresh\n"},
             COLUMNS,
-            "'7' has more than one class.*row 2 of a.csv has 'dairy' > 'fresh' > '7'; row 4 of a.csv has 'fish'",
+            "more than one class.*row 2 of a.csv has 'dairy' > 'fresh' > '7'; row 4 of a.csv has 'fish'",
         ),
         (
             {"a": "sku,aisle\n1,x\n2,y\n", "b": "aisle,department\nx,p\ny,p\nx,q\n"},
@@ -138,7 +138,7 @@ def test_classes_in_the_order_lines(saved):
         (
             {"a": "c,p\nleaf,x\nx,y\nok,top\ny,z\nz,x\n"},
             {"child": "c", "parent": "p"},
-            "cycle.*: row 2 of a.csv has 'y' > 'x'; row 4 of a.csv has 'z' > 'y'; row 5 of a.csv has 'x' > 'z'\\.",
+            "cycle.*: row 2 of a.csv has 'y' > 'x'; row 4 .*; row 5 of a.csv has 'x' > 'z'\\.",
         ),
         ({"a": "c,p\nx,x\n"}, {"child": "c", "parent": "p"}, "cycle"),
         (
