@@ -1,5 +1,6 @@
 import random
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 from itertools import combinations
 
@@ -103,6 +104,14 @@ def test_inherited_pairs_fold_under_their_source_if_it_is_there():
     ]
     orphans = found.filter(pl.col("inherited_from").is_not_null())
     assert shown(orphans).count("follows from dairy + fruit") == 2
+
+
+def test_a_source_of_a_wider_level_is_named():
+    found = dependencies(dependency("ab")).findings
+    source = pl.Series([["dairy", "fruit"]], dtype=pl.List(pl.Enum(["dairy", "fruit"])))
+    assert "follows from dairy + fruit" in to_text(
+        replace(found, frame=found.frame.with_columns(inherited_from=source))
+    )
 
 
 def test_symmetric_rules_are_shown_once_if_both_are_there():

@@ -4,14 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import punnet
 from punnet.cli.options.groups import Group, comma_separated, given, option
 from punnet.errors import PunnetError
-
-if TYPE_CHECKING:
-    from punnet.api.taxonomy import Taxonomy
 
 _taxonomy = partial(option, panel="Taxonomy")
 _state = partial(option, panel="State files")
@@ -35,7 +32,8 @@ class Catalogue(Group):
         _taxonomy("Classes are code prefixes of these lengths.", "N,N", callback=comma_separated),
     ] = None
 
-    def read_taxonomy(self) -> "Taxonomy | None":
+    def read_taxonomy(self) -> Any:
+        """What a verb or a stream takes as its `taxonomy`, or None if no flag asks for one."""
         options = given(
             item=self.taxonomy_item,
             levels=self.taxonomy_levels,

@@ -15,6 +15,7 @@ from punnet.writing.display.page import Row
 # popular items that go weakly with everything would join every clique.
 _CLIQUE_STRENGTH = 0.4
 _TWIN_PHI = 0.7
+_NAMES = pl.List(pl.String)
 
 Node: TypeAlias = tuple[str | None, Any]
 """An item with its group."""
@@ -111,10 +112,13 @@ def _clique(
 
 def split_heirs(pairs: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The pairs to show, and those whose `inherited_from` is among them."""
-    if "inherited_from" not in pairs.columns:
+    if "inherited_from" not in pairs.columns or pairs["inherited_from"].null_count() == pairs.height:
         return pairs, pairs.clear()
-    group = [name for name in pairs.columns if name == "group"]
-    sources = pairs.filter(pl.col("inherited_from").is_null()).select(*group, inherited_from="items")
+    # As text, because a source may be of a wider level than any item, and so of another Enum.
+    pairs = pairs.cast({"inherited_from": _NAMES})
+    sources = pairs.filter(pl.col("inherited_from").is_null()).select(
+        pl.col("^group$"), inherited_from=pl.col("items").cast(_NAMES)
+    )
     own, heirs = (
         pairs.join(sources, on=sources.columns, how=how, maintain_order="left") for how in ("anti", "semi")
     )
@@ -127,9 +131,7 @@ def heirs_of(rows: Sequence[Row], heirs: pl.DataFrame) -> pl.DataFrame:
         return heirs
     if "group" in heirs.columns:
         heirs = heirs.filter(group=rows[0]["group"])
-    sources = pl.DataFrame(
-        {"inherited_from": [row["items"] for row in rows]}, heirs.select("inherited_from").schema
-    )
+    sources = pl.Series("inherited_from", [row["items"] for row in rows]).cast(_NAMES).to_frame()
     return heirs.join(sources, on="inherited_from", how="semi", maintain_order="left")
 
 
