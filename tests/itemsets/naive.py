@@ -13,7 +13,12 @@ from tests.support import weighted_baskets
 
 def all_counts(baskets, excluding=()):
     """The count of every permitted set that occurs, by its tuple of labels."""
-    rows, names, spans, counts = baskets.rows, baskets.labels.names.to_list(), baskets.spans.tolist(), Counter()
+    rows, names, spans, counts = (
+        baskets.rows,
+        baskets.labels.names.to_list(),
+        baskets.spans.tolist(),
+        Counter(),
+    )
     for row, weight in enumerate(rows.weights.tolist()):
         subsets = [()]
         for i in rows.items[rows.offsets[row] : rows.offsets[row + 1]].tolist():
@@ -44,7 +49,9 @@ def naive_itemsets(baskets, min_count=1, kind="all", min_size=1, max_size=None, 
 
 
 def listed(itemsets):
-    return [(tuple(items), count) for items, count in itemsets.to_polars().select("items", "count").iter_rows()]
+    return [
+        (tuple(items), count) for items, count in itemsets.to_polars().select("items", "count").iter_rows()
+    ]
 
 
 def best_order(counts):

@@ -76,7 +76,7 @@ def test_a_first_look_says_where_it_stopped():
     noise = np.random.default_rng(0).random((300, 40)) < 0.3
     look = pn.rules(noise, max_results=2000)
     assert len(look) == 0
-    assert "rarer ones are too many to try" in " ".join(look.summary)
+    assert "too many to try" in " ".join(look.summary)
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,10 @@ def test_the_manual_has_every_measure():
 def test_frames_equal_mlxtends():
     mlxtend = pytest.importorskip("mlxtend.frequent_patterns")
     onehot = pd.DataFrame(np.random.default_rng(0).random((200, 6)) < 0.5, columns=list("abcdef"))
-    theirs, ours = mlxtend.fpgrowth(onehot, 0.0525, use_colnames=True), pn.itemsets(onehot, min_support=0.0525)
+    theirs, ours = (
+        mlxtend.fpgrowth(onehot, 0.0525, use_colnames=True),
+        pn.itemsets(onehot, min_support=0.0525),
+    )
     their_rules = mlxtend.association_rules(theirs, min_threshold=0.437)
     our_rules = pn.rules(ours, min_confidence=0.437, max_consequent_size=0)
 

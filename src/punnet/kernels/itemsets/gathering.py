@@ -4,12 +4,14 @@ The rows of one column are read once and their items counted. The new level then
 those rows, or lists again if bitmaps would be nearly empty.
 """
 
+import numpy as np
+
 from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner
 from punnet.kernels.itemsets.packing import padded
-from punnet.kernels.itemsets.records import ALL, Record, Records, Stack
+from punnet.kernels.itemsets.records import ALL, Record, Records
 from punnet.kernels.itemsets.vectors import BLOCK, prefetch
-from punnet.model.rows import Counts, Rows
+from punnet.model.rows import Counts, Ids, Rows
 
 # An entry that was read is kept as one word: its item below, and above that its row's place in the list.
 _ITEM = 0x7FFFFFFF
@@ -17,23 +19,39 @@ _ROWS_AHEAD = 8
 
 
 @inner
-def count_entries(rows: Rows, listed: Counts) -> int:
+def copy_list(level: Record, holders: Ids, words: Counts) -> None:
+    """Bring a unit's list of rows to the thread's own words, where the lists of all deeper levels are."""
+    for place in range(level.n_rows):
+        words[level.top + place] = holders[level.listed + place]
+    level.listed = level.top
+    level.bottom = level.top = level.top + level.n_rows
+
+
+@inner
+def count_entries(level: Record, rows: Rows, words: Counts) -> int:
     n_entries = 0
-    for row in listed:
+    for row in words[level.listed : level.listed + level.n_rows]:
         n_entries += rows.offsets[row + 1] - rows.offsets[row]
     return n_entries
 
 
 @inner
 def gather(
-    search: Record, level: Record, item: int, rows: Rows, listed: Counts, room: int, stack: Stack
+    search: Record,
+    level: Record,
+    rows: Rows,
+    room: int,
+    columns: Records,
+    words: Counts,
+    path: Ids,
+    tally: Counts,
 ) -> None:
-    """Give `level` the columns that are frequent in the `listed` rows, which hold `room` entries in all.
+    """Give `level` the columns that are frequent in its rows, which hold `room` entries in all.
 
-    Items ranked before `item` are candidates. The entries stay in words [level.bottom, level.top).
+    Items ranked before the last on the path are candidates. The entries stay in the level's words.
     """
-    tally, columns = stack.tally, stack.columns
-    entries, touched = stack.words[level.bottom :], stack.words[level.bottom + room :]
+    item, listed = path[level.length - 1], words[level.listed : level.listed + level.n_rows]
+    entries, touched = words[level.bottom :], words[level.bottom + room :]
     limit = item if search.kind == ALL else len(tally)
     n_entries = n_touched = 0
     for place in range(len(listed)):
@@ -44,14 +62,14 @@ def gather(
             other = entry & _ITEM
             if other >= limit:
                 break
-            entries[n_entries] = place << 32 | other
+            entries[np.uintp(n_entries)] = place << 32 | other
             n_entries += 1
-            touched[n_touched] = other
+            touched[np.uintp(n_touched)] = other
             n_touched += tally[other] == 0
             tally[other] += weight
     level.top = level.bottom + n_entries
     search.work += 4 * n_entries + 32 * len(listed)
-    for held in stack.path[: level.length]:
+    for held in path[: level.length]:
         tally[max(held, ~held)] = 0
     end = level.witnesses
     for wants_candidates in range(search.kind == ALL, 2):
@@ -65,8 +83,9 @@ def gather(
 
 
 @inner
-def choose_form(search: Record, level: Record, columns: Records, n_rows: int) -> int:
+def choose_form(search: Record, level: Record, columns: Records) -> int:
     """Set the width of the level's bitmaps, or 0 where lists will be quicker. Returns the words needed."""
+    n_rows = level.n_rows
     width = padded((n_rows >> 6) + max(1, search.n_weights))
     n_columns, n_candidates = level.end - level.witnesses, level.end - level.candidates
     in_bitmaps, in_lists = (n_columns + 1) * width, 0
@@ -80,16 +99,16 @@ def choose_form(search: Record, level: Record, columns: Records, n_rows: int) ->
         level.width = 0
         return in_lists
     level.width = width
-    return n_rows + BLOCK + in_bitmaps
+    return int(n_rows + BLOCK + in_bitmaps + 2 * width)  # A look ahead takes two more bitmaps.
 
 
 @inner
-def fill_lists(level: Record, listed: Counts, columns: Records, words: Counts, tally: Counts) -> None:
+def fill_lists(level: Record, columns: Records, words: Counts, tally: Counts) -> None:
     """List the rows of each candidate, from the entries that `gather` left."""
-    entries = words[level.bottom : level.top]
+    entries, listed = words[level.bottom : level.top], words[level.listed :]
     for j in range(level.candidates, level.end):
         columns[j].at = tally[columns[j].item] = level.top
-        level.top += min(columns[j].count, len(listed))
+        level.top += min(columns[j].count, level.n_rows)
     for entry in entries:
         cursor = tally[entry & _ITEM]
         if cursor:
@@ -104,13 +123,13 @@ def fill_lists(level: Record, listed: Counts, columns: Records, words: Counts, t
 def fill_bitmaps(
     search: Record,
     level: Record,
-    listed: Counts,
-    weights: Counts,
+    rows: Rows,
     columns: Records,
     words: Counts,
     tally: Counts,
 ) -> None:
     """Make each column's bitmap, from the entries that `gather` left. Weights are ascending powers of two."""
+    listed, weights = words[level.listed : level.listed + level.n_rows], rows.weights
     entries, positions = words[level.bottom : level.top], words[level.top :]
     level.bottom = level.shifts = padded(level.top + len(listed))
     bitmaps, n_words = words[level.bottom :], (level.end - level.witnesses + 1) * level.width
@@ -130,7 +149,7 @@ def fill_bitmaps(
     # Items without a column scribble on the shifts, which are written last. That spares a branch an entry.
     for entry in entries:
         position = positions[entry >> 32 & _ITEM]
-        bitmaps[tally[entry & _ITEM] + (position >> 6)] |= 1 << (position & 63)
+        bitmaps[np.uintp(tally[entry & _ITEM] + (position >> 6))] |= 1 << (position & 63)
     for j in range(level.witnesses, level.end):
         tally[columns[j].item] = 0
     for i in range(level.width):

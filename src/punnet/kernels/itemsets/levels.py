@@ -8,12 +8,13 @@ from punnet.model.rows import Counts, Ids
 
 @inner
 def intersect(
-    search: Record, parent: Record, level: Record, columns: Records, source: Counts, words: Counts
+    search: Record, parent: Record, level: Record, columns: Records, root_bitmaps: Counts, words: Counts
 ) -> bool:
     """Give `level` the parent's columns that stay frequent beside the column `parent.next`.
 
     False if that shows that no set below is closed.
     """
+    source = words if search.depth else root_bitmaps
     chosen, width, shifts = parent.next, parent.width, parent.shifts
     bitmap, least, end, top = columns[chosen].at, search.least, level.witnesses, level.bottom
     first = chosen if search.kind == ALL else parent.witnesses
@@ -49,13 +50,13 @@ def _overlap(spans: Ids, a: int, b: int) -> bool:
 
 
 @inner
-def drop_overlapping(level: Record, columns: Records, path: Ids, spans: Ids) -> None:
-    """Drop the columns that may not share a set with an item on the path."""
+def drop_overlapping(level: Record, columns: Records, path: Ids, first: int, spans: Ids) -> None:
+    """Drop the columns that may not share a set with an item of `path[first:]`."""
     end, candidates = level.witnesses, level.witnesses
     for j in range(level.witnesses, level.end):
         permitted = True
-        for held in path[: level.length]:
-            permitted &= not _overlap(spans, columns[j].item, max(held, ~held))
+        for item in path[first : level.length]:
+            permitted &= not _overlap(spans, columns[j].item, max(item, ~item))
         columns[end] = columns[j]
         end += permitted
         candidates += permitted and j < level.candidates

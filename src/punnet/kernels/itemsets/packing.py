@@ -4,6 +4,8 @@ With at most 64 columns, a row is one word: its pattern. A pile is a run of (pat
 `words`, with a table before it that remembers where each hash was last seen.
 """
 
+import numpy as np
+
 from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.itemsets.records import CLOSED, Record, Records
@@ -124,8 +126,8 @@ def find_patterns(rows: Rows, start: int, stop: int, bit_of: Counts, patterns: C
     """For each of the rows [start, stop), the union of its items' bits."""
     for row in range(start, stop):
         pattern = 0
-        for item in rows.items[rows.offsets[row] : rows.offsets[row + 1]]:
-            pattern |= bit_of[item & 0x7FFFFFFF]
+        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
+            pattern |= bit_of[np.uint32(rows.items[np.uintp(entry)])]
         patterns[row] = pattern
 
 

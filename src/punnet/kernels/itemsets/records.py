@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from punnet.model.rows import Counts, Ids
+from punnet.model.rows import Counts, Ids, Rows
 
 Record: TypeAlias = Any
 Records: TypeAlias = NDArray[Any]
@@ -57,6 +57,8 @@ LEVEL = _integers(
     "last",
     "width",  # the words in each column's bitmap, or 0 if columns list their rows
     "shifts",  # where to find, for each word of a bitmap, log2 of the weight of its rows
+    "listed",  # where the parent's column lists this level's rows, if it does
+    "n_rows",
     "bottom",  # the level owns words [bottom, top)
     "top",
     "repack_at",  # the `work` after which merging equal rows is likely to pay
@@ -75,6 +77,14 @@ STEP = np.dtype([("count", np.int64), ("place", np.int32), ("item", np.int32)], 
 An optional item, written `~item`, is in every basket that holds the rest. A path with p of them stands for
 2^p sets of one count, which are never searched.
 """
+
+
+class Root(NamedTuple):
+    """What all threads share: the columns of level 0, either as lists of `rows` or as bitmaps."""
+
+    rows: Rows
+    holders: Ids
+    bitmaps: Counts
 
 
 class Traits(NamedTuple):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.itemsets.records import Record, Records
+from punnet.kernels.itemsets.vectors import LANES, insert_short
 from punnet.model.rows import Counts, Ids
 
 COUNTLESS = 1 << 40
@@ -43,7 +44,13 @@ def report(search: Record, level: Record, path: Ids, trail: Records) -> None:
 
 @inner
 def _copy_with(value: Any, values: NDArray[Any], start: int, to: int, size: int) -> None:
-    """Copy `size` ascending values, putting one more in its place without a branch. `to` may be `start`."""
+    """Copy `size` ascending values, putting one more in its place without a branch.
+
+    `to` is `start` or past the values copied, and what lies beyond the copy may be overwritten.
+    """
+    if size < LANES and to + LANES <= len(values):
+        insert_short(value, values, start, to, size)
+        return
     below = value if size == 0 else min(value, values[start])
     for i in range(size):
         above = values[np.uintp(start + i)]
@@ -66,9 +73,9 @@ def spell_out(
 ) -> None:
     """Write a trail's sets from `values[first_entry]` on, each ascending, with their `ends` and `counts`.
 
-    `value_of` maps an item to what is written for it. `scratch` is twice as long as `path`.
+    `value_of` maps an item to what is written for it. `scratch` has `2 * len(path) + LANES` values.
     """
-    held, optional = scratch[: len(path)], scratch[len(path) :]
+    optional, held = scratch[: len(path)], scratch[len(path) :]
     size = n_optional = n_sets = 0
     end = first_entry
     for step in trail:
@@ -103,7 +110,7 @@ def spell_out(
             for choice in range(counts[copied], n_optional if length < max_size else 0):
                 _copy_with(optional[choice], values, start, end, length)
                 end += length + 1
-                ends[n_sets], counts[n_sets] = end, choice + 1
+                ends[np.uintp(n_sets)], counts[np.uintp(n_sets)] = end, choice + 1
                 n_sets += 1
             counts[copied] = step.count
             copied, start = copied + 1, start + length

@@ -1,7 +1,7 @@
-"""The search's two innermost operations, in vector instructions.
+"""The search's innermost operations, in vector instructions.
 
-Most bitmaps are a few words wide. On those, a loop that LLVM vectorises by itself spends more on checking for
-overlap and on its remainder than on the work.
+Most bitmaps are a few words wide and most sets a few items long. On those, a loop that LLVM vectorises by
+itself spends more on checking for overlap and on its remainder than on the work.
 """
 
 from collections.abc import Callable
@@ -11,11 +11,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
 from punnet.model.rows import Counts, Ids
 
 BLOCK = 8
 """Every bitmap's width is a multiple of this many words."""
+LANES = 16
+"""How many values `insert_short` reads and writes."""
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, BLOCK)
@@ -51,6 +54,28 @@ def _and_count(
     return index(source, index, index, words, index, index, index), generate
 
 
+def _insert_short(typing_context: Any, value: Any, values: Any, start: Any, to: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, array, start, to, size = arguments
+        data = context.make_array(values)(context, builder, array).data
+        compare = builder.icmp_signed if values.dtype.signed else builder.icmp_unsigned
+        vector, lanes = ir.VectorType(value.type, LANES), ir.VectorType(cgutils.int32_t, LANES)
+        source, target = (builder.bitcast(builder.gep(data, [i]), vector.as_pointer()) for i in (start, to))
+
+        def in_every_lane(scalar: Any) -> Any:
+            first = builder.insert_element(vector(None), scalar, cgutils.int32_t(0))
+            return builder.shuffle_vector(first, first, lanes([0] * LANES))
+
+        old, new = builder.load(source, align=1), in_every_lane(value)
+        in_set = compare("<", vector(list(range(LANES))), in_every_lane(builder.trunc(size, value.type)))
+        lower = builder.select(builder.and_(in_set, compare("<", old, new)), old, new)
+        below = builder.shuffle_vector(old, lower, lanes([LANES, *range(LANES - 1)]))
+        builder.store(builder.select(compare(">", below, lower), below, lower), target, align=1)
+        return context.get_dummy_value()
+
+    return types.none(values.dtype, values, types.int64, types.int64, types.int64), generate
+
+
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -68,6 +93,11 @@ and_count = cast(Callable[[Counts, int, int, Counts, int, int, int], int], intri
 for i in range(width):
     words[to + i] = source[a + i] & source[b + i]
     count += popcount(words[to + i]) << words[shifts + i]
+"""
+insert_short = cast(Callable[[Any, NDArray[Any], int, int, int], None], intrinsic(_insert_short))
+"""`insert_short(value, values, start, to, size)` copies `size < LANES` ascending values and adds one.
+
+It overwrites all of `values[to : to + LANES]`.
 """
 prefetch = cast(Callable[[Ids, int], None], intrinsic(_prefetch))
 """Start to bring `array[index]` into the cache."""

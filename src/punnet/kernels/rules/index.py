@@ -2,6 +2,8 @@
 
 A set's key is the sum of its items' random keys, so a subset's key is one subtraction away. The table holds
 every subset of every set and no two sets with one key. A matching key is therefore proof, not likelihood.
+
+Kernels unpack an `Index` once and take no slices: each array named in a loop would count a reference.
 """
 
 from typing import Any, NamedTuple
@@ -40,17 +42,25 @@ def find(keys: Counts, slots: Ids, key: int) -> int:
     return slots[_slot_of(keys, slots, key)]  # type: ignore[no-any-return]
 
 
+@inner
+def removable(offsets: Counts, number: int) -> tuple[int, int]:
+    """The range of a set's entries that can each go and leave a set: none, if it has one item."""
+    start, stop = offsets[number], offsets[number + 1]
+    return start, stop if stop - start > 1 else start
+
+
 @kernel
 def file_sets(index: Index, start: int, stop: int) -> bool:
     """Put sets [start, stop) in the table. False if one has another's key."""
+    offsets, items, _, item_keys, keys, slots = index
     for number in range(start, stop):
         key = 0
-        for item in index.items[index.offsets[number] : index.offsets[number + 1]]:
-            key += index.item_keys[item]
-        slot = _slot_of(index.keys, index.slots, key)
-        if index.slots[slot] >= 0:
+        for entry in range(offsets[number], offsets[number + 1]):
+            key += item_keys[items[entry]]
+        slot = _slot_of(keys, slots, key)
+        if slots[slot] >= 0:
             return False
-        index.keys[number], index.slots[slot] = key, number
+        keys[number], slots[slot] = key, number
     return True
 
 
@@ -60,13 +70,13 @@ def note_supersets(index: Index, start: int, stop: int, best_superset: Counts) -
 
     False if such a set is missing or has the lower count, as no true result's would.
     """
+    offsets, items, counts, item_keys, keys, slots = index
     for number in range(start, stop):
-        items = index.items[index.offsets[number] : index.offsets[number + 1]]
-        for item in items if len(items) > 1 else items[:0]:
-            subset = find(index.keys, index.slots, index.keys[number] - index.item_keys[item])
-            if subset < 0 or index.counts[subset] < index.counts[number]:
+        for entry in range(*removable(offsets, number)):
+            subset = find(keys, slots, keys[number] - item_keys[items[entry]])
+            if subset < 0 or counts[subset] < counts[number]:
                 return False
-            best_superset[subset] = max(best_superset[subset], index.counts[number])
+            best_superset[subset] = max(best_superset[subset], counts[number])
     return True
 
 

@@ -42,38 +42,38 @@ def propose(index: Index, terms: Terms, start: int, stop: int, rules: Ids) -> tu
     Returns the first set not done, and the number of rules. Moving an item to the consequent can only lower
     the confidence, so consequents grow depth first, from the last item down, while they stay confident.
     """
-    keys, slots, counts = index.keys, index.slots, index.counts
+    offsets, items, counts, item_keys, keys, slots = index
+    needs, may_lead, may_follow = terms.needs, terms.may_lead, terms.may_follow
     n_rules = n_lookups = 0
     for whole in range(start, stop):
-        items = index.items[index.offsets[whole] : index.offsets[whole + 1]]
-        if not terms.min_size <= len(items) <= terms.max_size:
+        first, size = offsets[whole], offsets[whole + 1] - offsets[whole]
+        if not terms.min_size <= size <= terms.max_size:
             continue
         may_move = must_move = met = 0
-        for position in range(len(items)):
-            may_move |= terms.may_follow[items[position]] << position
-            must_move |= (not terms.may_lead[items[position]]) << position
-            met |= terms.needs[items[position]]
+        for position in range(size):
+            may_move |= may_follow[items[first + position]] << position
+            must_move |= (not may_lead[items[first + position]]) << position
+            met |= needs[items[first + position]]
         if met != terms.all_needs or must_move & ~may_move:
             continue
         n_before, count, key = n_rules, counts[whole], keys[whole]
-        spare, moved, position = min(terms.max_consequent_size, len(items) - 1), 0, len(items) - 1
+        spare, moved, position = min(terms.max_consequent_size, size - 1), 0, size - 1
         while position >= 0 or moved:
             if position < 0 or spare == 0 or (must_move & ~moved) >> (position + 1):
                 if not moved:
                     break
                 position = lowest_bit(moved)
-                moved, spare, key = moved & (moved - 1), spare + 1, key + index.item_keys[items[position]]
+                moved, spare, key = moved & (moved - 1), spare + 1, key + item_keys[items[first + position]]
             elif may_move >> position & 1:
                 n_lookups += 1
-                antecedent = find(keys, slots, key - index.item_keys[items[position]])
+                antecedent = find(keys, slots, key - item_keys[items[first + position]])
                 if is_confident(count, counts[antecedent], terms.min_confidence):
                     moved, spare, key = moved | 1 << position, spare - 1, keys[antecedent]
                     consequent = find(keys, slots, keys[whole] - key)
                     if n_rules == len(rules):
                         return whole, n_before
-                    rule = rules[n_rules]
-                    rule[WHOLE], rule[ANTECEDENT] = whole, antecedent
-                    rule[CONSEQUENT], rule[MOVED] = consequent, moved
+                    rules[n_rules, WHOLE], rules[n_rules, ANTECEDENT] = whole, antecedent
+                    rules[n_rules, CONSEQUENT], rules[n_rules, MOVED] = consequent, moved
                     n_rules += not must_move & ~moved and (
                         terms.min_lift == 0
                         or float(count) * terms.n_baskets / (float(counts[antecedent]) * counts[consequent])

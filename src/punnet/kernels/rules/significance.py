@@ -2,7 +2,7 @@
 
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.dependence.exact import log_upper_tail
-from punnet.kernels.rules.index import Index, find
+from punnet.kernels.rules.index import Index, find, removable
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE
 from punnet.kernels.rules.pruning import is_above
 from punnet.model.rows import Flags, Floats, Ids
@@ -19,14 +19,14 @@ def mark_significant(index: Index, n_baskets: int, log_thresholds: Floats, rules
 
     Then test the whole antecedent. `log_thresholds` goes by the number of items in the rule.
     """
-    keys, slots, counts = index.keys, index.slots, index.counts
+    offsets, items, counts, item_keys, keys, slots = index
     for i in range(len(rules)):
         whole, antecedent = rules[i, WHOLE], rules[i, ANTECEDENT]
-        items = index.items[index.offsets[antecedent] : index.offsets[antecedent + 1]]
-        log_threshold, significant = log_thresholds[len(items) + 1], True
-        for item in items if len(items) > 1 else items[:0]:
-            both = counts[find(keys, slots, keys[whole] - index.item_keys[item])]
-            others = counts[find(keys, slots, keys[antecedent] - index.item_keys[item])]
+        size = offsets[whole + 1] - offsets[whole]
+        log_threshold, significant = log_thresholds[size], True
+        for entry in range(*removable(offsets, antecedent)):
+            both = counts[find(keys, slots, keys[whole] - item_keys[items[entry]])]
+            others = counts[find(keys, slots, keys[antecedent] - item_keys[items[entry]])]
             significant = significant and _passes(
                 counts[whole], counts[antecedent], both, others, log_threshold
             )

@@ -4,7 +4,7 @@ import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.mining.itemsets.miner import Miner
-from punnet.mining.itemsets.query import Constraints, ItemsetQuery, size_limit
+from punnet.mining.itemsets.query import Constraints, ItemsetQuery, size_conditions, size_limit
 from punnet.mining.itemsets.search import Goal, TooMany
 from punnet.mining.itemsets.threshold import Search, answer, smallest
 from punnet.model.baskets import Baskets
@@ -36,8 +36,14 @@ def find_itemsets(baskets: Baskets, query: ItemsetQuery) -> Findings:
         items = labels.lists(sets.offsets, sets.items)
         return pl.DataFrame({"items": items, "count": sets.counts, "support": sets.counts / n_baskets})
 
-    noun = "itemsets" if query.kind == "all" else f"{query.kind} itemsets"
-    search = Search(run=run, noun=noun, item_counts=miner.item_counts, nests=query.kind != "maximal")
+    search = Search(
+        run=run,
+        noun="itemset" if query.kind == "all" else f"{query.kind} itemset",
+        conditions=size_conditions(query),
+        n_baskets=n_baskets,
+        item_counts=miner.item_counts,
+        nests=query.kind != "maximal",
+    )
     try:
         found = answer(search, query, query.least_count(n_baskets))
     except TooMany:
@@ -48,6 +54,6 @@ def find_itemsets(baskets: Baskets, query: ItemsetQuery) -> Findings:
         found.frame,
         n_baskets,
         {**query.parameters(), "max_size": max_size, **found.parameters()},
-        (*found.summary(search, query, n_baskets), *size_notes),
+        (*found.summary, *size_notes),
         {"items": labels.to_frame().with_columns(count=miner.item_counts)},
     )

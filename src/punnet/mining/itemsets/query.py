@@ -10,6 +10,7 @@ from punnet.mining.itemsets.search import KINDS
 from punnet.model.labels import Labels, as_list
 from punnet.model.query import Query, check_choice
 from punnet.model.rows import Counts, Flags
+from punnet.words import counted
 
 _MOST_NEEDS = 63
 
@@ -66,3 +67,11 @@ def size_limit(query: Query, pairs_only: bool) -> tuple[int | None, tuple[str, .
     if query.max_size is not None:
         return query.max_size, ()
     return 2, ("This group holds only pair counts, so the search stopped at two items.",)
+
+
+def size_conditions(query: Query) -> tuple[str, ...]:
+    """The limits on size, as a phrase for the summary if there are any."""
+    if query.max_size is None:
+        return (f"of at least {counted(query.min_size, 'item')}",) if query.min_size else ()
+    fewest = {None: "up to ", query.max_size: ""}.get(query.min_size, f"{query.min_size} to ")
+    return (f"of {fewest}{counted(query.max_size, 'item')}",)

@@ -13,6 +13,7 @@ from punnet.kernels.itemsets.descent import DONE, NEEDS_REPACKING, NEEDS_ROOM, d
 from punnet.kernels.itemsets.packing import repack, room_to_pack
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, SEARCH, STEP, Records, Stack, Traits
 from punnet.kernels.itemsets.trail import COUNTLESS, spell_out
+from punnet.kernels.itemsets.vectors import LANES
 from punnet.mining.itemsets.units import Units, aligned_words
 from punnet.mining.ranked import cut_evenly
 from punnet.model.rows import Counts, Ids, as_ids, offsets_of
@@ -131,7 +132,7 @@ class _Searcher:
         trails, status = [], None
         while status != DONE:
             checkpoint()
-            status = descend(searches, units.rows, units.words, self._traits, stack)
+            status = descend(searches, units.root, self._traits, stack)
             if status == NEEDS_ROOM:
                 stack = _grown(stack, int(search["words_wanted"]), int(search["columns_wanted"]))
             elif status == NEEDS_REPACKING:
@@ -165,7 +166,7 @@ def _new_stack(units: Units) -> Stack:
     levels[0], columns[: len(units)] = units.level[0], units.columns
     levels["top"][0], levels["repack_at"][0] = width, np.iinfo(np.int64).max
     words = aligned_words(width + _FIRST_WORDS)
-    words[:width] = units.words[:width]  # the shifts
+    words[:width] = units.root.bitmaps[:width]  # the shifts
     path, tally = np.empty(units.longest + 1, np.int32), np.zeros(len(units), np.int64)
     return Stack(levels, columns, words, path, tally, np.empty(_TRAIL_STEPS + len(path), STEP))
 
@@ -190,10 +191,11 @@ def _spelled_out(
     offsets[0], values = 0, np.empty(first_entries[-1], value_of.dtype)
 
     def spell(i: int) -> None:
-        path, scratch = np.empty(longest, np.int32), np.empty(2 * longest, values.dtype)
+        path, scratch = np.empty(longest, np.int32), np.empty(2 * longest + LANES, values.dtype)
         ends, own_counts = offsets[first_sets[i] + 1 :], counts[first_sets[i] :]
+        own_values = values[: first_entries[i + 1]]
         spell_out(
-            trails[i].steps, max_size, value_of, path, scratch, first_entries[i], ends, values, own_counts
+            trails[i].steps, max_size, value_of, path, scratch, first_entries[i], ends, own_values, own_counts
         )
 
     run_pieces(spell, range(len(trails)), threads, "Listing itemsets")

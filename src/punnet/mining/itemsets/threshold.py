@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from punnet.mining.itemsets.search import TooMany
-from punnet.model.order import best_first, ordered_and_cut
+from punnet.model.order import ordered_and_cut
 from punnet.model.query import Query
 from punnet.model.rows import Counts
+from punnet.words import counted
 
 FIRST_LOOK = 1000
 _FIRST_LOOK_LIMIT = 1 << 22
@@ -27,6 +28,9 @@ class Search:
     run: Callable[[int, int | None, int], pl.DataFrame]
     """`run(least count, a further limit on size, limit on rows)` gives the rows or raises `TooMany`."""
     noun: str
+    conditions: tuple[str, ...] = ()
+    """Phrases for the summary, on what the rows must pass besides support."""
+    n_baskets: int
     item_counts: Counts
     nests: bool
     """Whether a lower threshold only ever adds rows. Maximal sets and essential rules do not nest."""
@@ -38,26 +42,10 @@ class Answer(NamedTuple):
     """The threshold of the search that gave it."""
     complete_from: int | None
     """No row of this count or more was cut."""
-    notes: tuple[str, ...]
+    summary: tuple[str, ...]
 
     def parameters(self) -> dict[str, int | None]:
         return {"least_count": self.least, "complete_from": self.complete_from}
-
-    def summary(self, search: Search, query: Query, n_baskets: int, *conditions: str) -> tuple[str, ...]:
-        """What was found, under which conditions, and what was left out."""
-        n_rows, least = self.frame.height, query.least_count(n_baskets)
-        if least is None:
-            least = self.least
-            if search.nests and n_rows:
-                least = int(self.frame["count"].to_numpy().min())
-        noun = search.noun.removesuffix("s") if n_rows == 1 else search.noun
-        support = f"in at least {least:,} basket{'s' * (least != 1)}"
-        if 0 < least <= n_baskets:
-            support += f" ({100 * least / n_baskets:.3g}%)"
-        sentences = [", ".join([f"Found {n_rows:,} {noun} {support}", *conditions]) + ".", *self.notes]
-        if n_baskets and least > (commonest := int(search.item_counts.max(initial=0))):
-            sentences.append(f"The commonest item is in only {commonest:,}: lower `min_support`.")
-        return tuple(sentences)
 
 
 def wants_best_supported(query: Query) -> bool:
@@ -75,24 +63,44 @@ def answer(search: Search, query: Query, least: int | None) -> Answer:
     else:
         frame = search.run(least, None, query.max_results)
     best, notes = ordered_and_cut(frame, query.sort, query.top)
-    by_count = best.height == frame.height or wants_best_supported(query)
-    return Answer(best, least, _complete_from(frame, best.height, least) if by_count else None, notes)
+    by_count = wants_best_supported(query)
+    complete_from = _complete_from(frame, best.height, least) if by_count or not notes else None
+    found = (
+        _found(search, best, least, cut=True) if by_count and search.nests else _found(search, frame, least)
+    )
+    return Answer(best, least, complete_from, (*found, *notes))
 
 
 def _first_look(search: Search, query: Query) -> Answer:
     top = min(max(FIRST_LOOK, query.top or 0), query.max_results)
     frame, least, whole = _best_supported(search, top, 1, min(query.max_results, _FIRST_LOOK_LIMIT))
-    pool, notes = ordered_and_cut(frame, None, top)
-    advice = "Give `min_support` or `min_count` for a full search."
+    pool, notes = ordered_and_cut(frame, "count", top)
     if not whole:
-        extent = f"the {search.noun} in at least {least:,} baskets, as rarer ones are too many to try"
+        extent = f"rarer {search.noun}s than those in {least:,} baskets are too many to try"
     elif frame.height < top:
-        extent = f"all the {search.noun}, as there are fewer than {top:,}"
+        extent = f"it would stop at the {top:,} best supported, but there are fewer"
     else:
-        extent = f"the {top:,} best supported {search.noun}"
-    best, cut = ordered_and_cut(pool, query.sort, query.top) if query.sort else (best_first(pool), ())
-    complete_from = _complete_from(frame, pool.height, least) if best.height == pool.height else None
-    return Answer(best, least, complete_from, (f"A first look: {extent}. {advice}", *notes, *cut))
+        extent = f"only the {top:,} best supported"
+    remark = f"A first look: {extent}. Give `min_support` or `min_count` to choose for yourself."
+    best, cut = ordered_and_cut(pool, query.sort, query.top)
+    found = _found(search, pool, least, cut=bool(notes)) if search.nests else _found(search, frame, least)
+    complete_from = None if cut else _complete_from(frame, pool.height, least)
+    return Answer(best, least, complete_from, (*found, remark, *notes, *cut))
+
+
+def _found(search: Search, rows: pl.DataFrame, least: int, cut: bool = False) -> list[str]:
+    """What a search at `least` found. If the rows were `cut` from more, their own least count says more."""
+    if cut and rows.height:
+        least = int(rows["count"].to_numpy().min())
+    support = f"in at least {counted(least, 'basket')}"
+    if least <= search.n_baskets:
+        support += f" ({100 * least / search.n_baskets:.3g}%)"
+    sentences = [
+        ", ".join([f"Found {counted(rows.height, search.noun)} {support}", *search.conditions]) + "."
+    ]
+    if least > (commonest := int(search.item_counts.max(initial=0))) > 0:
+        sentences.append(f"The commonest item is in only {commonest:,}: lower `min_support`.")
+    return sentences
 
 
 def _complete_from(frame: pl.DataFrame, n_kept: int, least: int) -> int:

@@ -11,10 +11,10 @@ from punnet.kernels.itemsets.packing import (
     padded,
     room_to_pack,
 )
-from punnet.kernels.itemsets.records import COLUMN, LEVEL, Records
+from punnet.kernels.itemsets.records import COLUMN, LEVEL, Records, Root
 from punnet.kernels.itemsets.vectors import BLOCK
 from punnet.mining.ranked import Census, Ranking, cut_evenly
-from punnet.model.rows import Counts, Ids, Rows, make_rows, offsets_of
+from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, make_rows, offsets_of
 from punnet.workers import run_pieces
 
 _BLOCK_ENTRIES = 1 << 19
@@ -32,10 +32,8 @@ class Units:
     """The level of the empty set, alone in an array."""
     columns: Records
     """Its columns: one for each unit, last rank first."""
-    words: Counts
-    """Their bitmaps, or their lists of rows."""
-    rows: Rows
-    """The rows that the lists refer to, with ranks for items."""
+    root: Root
+    """Their bitmaps, or their lists of rows that have ranks for items."""
     n_weights: int
     longest: int
     """No set has more items than this."""
@@ -54,8 +52,8 @@ def make_units(rows: Rows, census: Census, ranking: Ranking, pairs_only: bool, t
     level["end"] = len(ranking)
     columns["item"], columns["count"] = np.arange(len(ranking))[::-1], census.counts[ranking.items[::-1]]
     if len(ranking) <= MOST_COLUMNS and len(rows.items) >= _WORTH_PACKING and not pairs_only:
-        words = _packed(rows, ranking, level, columns, threads)
-        return Units(ranking.items, level, columns, words, make_rows([0], []), 0, len(ranking))
+        root = Root(make_rows([0], []), as_ids([]), _packed(rows, ranking, level, columns, threads))
+        return Units(ranking.items, level, columns, root, 0, len(ranking))
     n_weights = int((rows.weights != 1).any())
     if n_weights and not pairs_only:
         rows, n_weights = _by_powers_of_two(rows)
@@ -63,7 +61,7 @@ def make_units(rows: Rows, census: Census, ranking: Ranking, pairs_only: bool, t
     ranked, holders = census.ranked(ranking)
     columns["at"], columns["n_rows"] = holders.offsets[-2::-1], np.diff(holders.offsets)[::-1]
     longest = int(np.diff(ranked.offsets).max(initial=0))
-    return Units(ranking.items, level, columns, holders.rows.astype(np.int64), ranked, n_weights, longest)
+    return Units(ranking.items, level, columns, Root(ranked, holders.rows, as_counts([])), n_weights, longest)
 
 
 def aligned_words(n_words: int) -> Counts:

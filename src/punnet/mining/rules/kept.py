@@ -16,6 +16,7 @@ from punnet.model.findings import Findings
 from punnet.model.labels import Labels, as_list
 from punnet.model.rows import as_counts, as_ids, offsets_of
 from punnet.model.scope import Scope
+from punnet.words import counted
 
 
 def rules_from_itemsets(kept: Findings, scope: Scope, query: RuleQuery) -> Findings:
@@ -58,7 +59,9 @@ def rules_from_itemsets(kept: Findings, scope: Scope, query: RuleQuery) -> Findi
         return index
 
     item_counts = as_counts(kept.tables["items"]["count"].to_numpy())
-    note = f"Derived from {kept.frame.height:,} kept itemsets of {kept.n_baskets:,} baskets."
+    note = (
+        f"Derived from {counted(kept.frame.height, 'kept itemset')} of {counted(kept.n_baskets, 'basket')}."
+    )
     found = question.findings(index_at, item_counts, least)
     inherited: dict[str, Any] = {option: mined[option] for option in options if option in mined}
     return replace(found, parameters={**found.parameters, **inherited}, summary=(note, *found.summary))

@@ -12,7 +12,7 @@ from punnet.model.measures import MEASURES, measure_columns
 from punnet.model.rows import Counts, Floats, as_counts
 from punnet.workers import run_pieces
 
-_FISHER = {"fisher_p": np.exp, "log_fisher_p": np.asarray}
+_FISHER = ("fisher_p", "log_fisher_p")
 MEASURE_NAMES = (*MEASURES, *_FISHER)
 _TESTS_A_PIECE = 1 << 12
 
@@ -30,12 +30,12 @@ def with_measures(frame: pl.DataFrame, n_baskets: Counts | int, names: Iterable[
     columns = measure_columns((name for name in missing if name in MEASURES), xy, x, y, n)
     if tests := [name for name in missing if name in _FISHER]:
         log_p = _log_fisher(xy, x, y, np.broadcast_to(n, xy.shape))
-        columns += [pl.Series(name, _FISHER[name](log_p)) for name in tests]
+        columns += [pl.Series(name, np.exp(log_p) if name == "fisher_p" else log_p) for name in tests]
     return frame.with_columns(sorted(columns, key=lambda column: missing.index(column.name)))
 
 
 def measured(findings: Findings, names: Iterable[str]) -> pl.DataFrame:
-    """A result's frame with further measures. The rules of a stream's group are out of that group's baskets."""
+    """A result's frame with further measures. A stream's rules are each out of their group's baskets."""
     frame, groups = findings.frame, findings.tables.get("groups")
     if groups is None:
         return with_measures(frame, findings.n_baskets, names)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from punnet.errors import PunnetError
 from punnet.kernels.rules.index import MOST_ITEMS, Index, copy_sets
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
-from punnet.mining.itemsets.query import Constraints
+from punnet.mining.itemsets.query import Constraints, size_conditions
 from punnet.mining.itemsets.search import TooMany
 from punnet.mining.itemsets.threshold import Search, answer, smallest
 from punnet.mining.rules.deriving import ALPHA, derive, symmetric
@@ -71,31 +71,37 @@ class Question:
                 frame = frame.with_columns(symmetric=symmetric(index, terms, rules))
             return with_measures(frame, n_baskets, [query.sort] if query.sort else [])
 
-        noun = "rules" if self._keep == "all" else f"{self._keep} rules"
-        search = Search(run=run, noun=noun, item_counts=item_counts, nests=self._keep != "essential")
+        search = Search(
+            run=run,
+            noun="rule" if self._keep == "all" else f"{self._keep} rule",
+            conditions=self._conditions(),
+            n_baskets=n_baskets,
+            item_counts=item_counts,
+            nests=self._keep != "essential",
+        )
         try:
             found = answer(search, query, least)
         except TooMany:
             advice = "The itemsets behind the rules count too. Raise `min_support` or set `max_size`."
             raise too_many_results(query.max_results, advice) from None
-        summary = found.summary(search, query, n_baskets, *self._conditions())
+        summary = found.summary
         if self._keep == "significant":
             summary += (
-                f"Significant: one-sided Fisher tests, at a family-wise error of {ALPHA} over every rule of "
-                f"{n_varying:,} items. Basket size is not controlled for; dependencies does that.",
+                f"Each passed one-sided Fisher tests: were the items independent, the chance of even one rule "
+                f"would be under {ALPHA:.0%}. Basket size is not allowed for.",
             )
         parameters = {**query.parameters(), **found.parameters()}
         items = self._labels.to_frame().with_columns(count=item_counts)
         return Findings("rules", found.frame, n_baskets, parameters, (*summary, *notes), {"items": items})
 
-    def _conditions(self) -> list[str]:
+    def _conditions(self) -> tuple[str, ...]:
         query = self.query
         confidence = query.min_confidence
-        return [
-            *([f"of up to {query.max_size} items"] if query.max_size else []),
+        return (
+            *size_conditions(query),
             f"with a confidence of at least {confidence:g}" if confidence else "at any confidence",
             *([f"with a lift of at least {query.min_lift:g}"] if query.min_lift else []),
-        ]
+        )
 
     def _terms(self, most_items: int | None) -> Terms:
         query = self.query
@@ -124,7 +130,11 @@ class Question:
             counts = pl.DataFrame({name: index.counts.take(rules[:, i]) for name, i in columns.items()})
             return with_measures(counts, self._n_baskets, DEFAULT_MEASURES)
 
-        jobs = [numbers, partial(side, "antecedent", ANTECEDENT), partial(side, "consequent", CONSEQUENT)]
+        jobs: list[Callable[[], pl.DataFrame]] = [
+            numbers,
+            partial(side, "antecedent", ANTECEDENT),
+            partial(side, "consequent", CONSEQUENT),
+        ]
         measured, x, y = run_pieces(lambda job: job(), jobs, self.query.threads, "Listing rules")
         return x.hstack(y).hstack(measured)
 
