@@ -266,3 +266,9 @@ def test_one_json_array_of_baskets_or_records(saved):
 
 def test_json_lines_whose_items_turn_from_numbers_to_text(saved, small_chunks):
     assert read_sets(saved("[1, 2]\n" * 100 + '["a", 1]\n', "d.jsonl"))[-2:] == [{"1", "2"}, {"a", "1"}]
+
+
+def test_one_hot_is_not_taken_for_lines(saved):
+    assert read_sets(saved("item_1,item_2\n1,0\n1,1\n")) == [{"item_1"}, {"item_1", "item_2"}]
+    assert read_sets(saved("0 1 0\n1 1 0\n", "d.txt")) == [{"column_2"}, {"column_1", "column_2"}]
+    assert "not evident" in refusal(saved("V1,V2\nred,big\nblue,big\n"))

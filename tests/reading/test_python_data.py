@@ -200,3 +200,10 @@ def test_reading_imports_neither_pandas_nor_numba(saved):
     )
     command = [sys.executable, "-c", script, saved("o,i,n\n1,p,2\n")]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip() == "[]"
+
+
+def test_no_column_name_is_taken_for_a_pattern():
+    assert read_sets(pl.DataFrame({"*": [1, 0], "^a.*$": [0, 1], "ab": [1, 1]})) == [
+        {"*", "ab"},
+        {"^a.*$", "ab"},
+    ]

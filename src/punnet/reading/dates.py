@@ -1,5 +1,7 @@
 """Dates and times as people write them. A time is taken as the clock showed it: zones are set aside."""
 
+import re
+
 import polars as pl
 
 from punnet.errors import PunnetError
@@ -7,6 +9,7 @@ from punnet.reading.names import shortened
 
 TIME = pl.Datetime("us")
 
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d")
 _CLOCK = (
     r"(?i)^(?<day>.*?)(?:(?:T|,?\s+)(?<hour>\d{1,2}):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:[.,]\d+)?))?"
     r"\s*(?<half>[ap])?(?:\.?m\.?)?\s*(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
@@ -33,6 +36,11 @@ def parse_dates(text: pl.Series, date_format: str | None) -> pl.Series:
     """Trimmed text as times, null where it is no date. Day against month is settled by the whole column."""
     if date_format is not None:
         return _with_format(text, date_format)
+    if len(text) and (iso := _ISO.fullmatch(text[0] or "")):
+        # The usual case needs no taking apart.
+        times = text.str.to_datetime(f"%Y-%m-%d{iso[1]}%H:%M:%S", time_unit="us", strict=False)
+        if times.null_count() == text.null_count():
+            return times
     day_first, month_first = _readings(text)
     if day_first.null_count() != month_first.null_count():
         return min(day_first, month_first, key=pl.Series.null_count)

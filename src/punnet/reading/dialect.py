@@ -119,7 +119,11 @@ def _find_separator(sample: str, suffix: str) -> str:
 def _is_ragged(rows: Sequence[shapes.Row], separator: str, suffix: str, options: ReadOptions) -> bool:
     if options.named_columns() or options.names or options.target or options.layout not in (None, "lines"):
         return False
-    if options.layout == "lines" or separator == SPACE or shapes.is_numbered_header(rows[0], rows[1:]):
+    if options.layout == "lines":
+        return True
+    if shapes.are_marks(rows[1:]):
+        return False
+    if separator == SPACE:
         return True
     # Spreadsheets save tables as .txt too.
     return not shapes.has_evident_header(rows) if suffix in LINES_SUFFIXES else shapes.are_lines(rows)

@@ -129,6 +129,8 @@ def list_files(paths: Iterable[str | os.PathLike[str]]) -> list[File]:
     files: dict[object, File] = {}
     for given in paths:
         if given == "-":
+            if sys.stdin is None:
+                raise PunnetError("Standard input is closed. Pipe data in, or give a file.")
             files.setdefault("-", Pipe("standard input", sys.stdin.buffer))
             continue
         for path, name in _expanded(os.fspath(given)):

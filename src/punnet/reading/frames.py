@@ -91,7 +91,9 @@ def _from_pandas(array: Any) -> pl.Series:
         return (
             _from_pandas(array.categories.array).extend_constant(None, 1).gather(array.codes.astype(np.int64))
         )
-    if (hasattr(array, "__arrow_array__") and array.dtype.kind != "O") or hasattr(array, "_pa_array"):
+    if getattr(array.dtype, "storage", None) == "pyarrow" or (
+        hasattr(array, "__arrow_array__") and array.dtype.kind in "biuf"
+    ):
         return pl.Series(array.__arrow_array__())
     if getattr(array, "tz", None) is not None:
         array = array.tz_localize(None)

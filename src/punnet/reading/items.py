@@ -51,7 +51,7 @@ def named_items(items: Coded, names: Coded, notes: list[str]) -> tuple[Ids, Labe
     while (shared := shown.is_duplicated()).any():
         shown = (shown + " (" + codes + ")").zip_with(shared, shown)
     if n_several := tallies["item"].filter(tallies["item"].is_duplicated()).n_unique():
-        notes.append(f"{counted(n_several, 'item')} had several names, and go by the commonest.")
+        notes.append(f"{counted(n_several, 'item')} had several names; the commonest is shown.")
     if n_shared:
         notes.append(f"{n_shared:,} items share a name with another, so their codes are shown too.")
     order = shown.arg_sort()

@@ -30,6 +30,8 @@ def usable_names(header: Iterable[object]) -> list[str]:
     names: dict[str, None] = {}
     for position, cell in enumerate(header, 1):
         name = unicodedata.normalize("NFC", str(cell)).strip() or unnamed(position)
+        if name == "*" or (name.startswith("^") and name.endswith("$")):
+            name += " "  # Polars would take it for a pattern.
         while name in names:
             name = f"{name}_{position}"
         names[name] = None

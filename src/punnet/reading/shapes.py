@@ -110,6 +110,8 @@ def is_numbered_header(row: Row, below: Sequence[Row]) -> bool:
 
 def are_lines(rows: Sequence[Row]) -> bool:
     """Whether rows are baskets: no length covers 90% of them, and values recur across positions."""
+    if rows and is_numbered_header(rows[0], rows[1:]):
+        rows = rows[1:]
     if len(rows) < 2 or commonest([length(row) for row in rows])[1] >= 0.9 or has_evident_header(rows):
         return False
     first_position: dict[str, int] = {}
@@ -124,6 +126,12 @@ def are_lines(rows: Sequence[Row]) -> bool:
     # Survey answers recur across positions too, but also within a row and after gaps, as items seldom do.
     recur = n_moved > 0.1 * (n_cells - len(first_position))
     return recur and n_repeated < 0.2 * n_cells and n_gapped <= 0.1 * len(rows)
+
+
+def are_marks(rows: Sequence[Row]) -> bool:
+    """Whether rows are a grid of 0 and 1, too wide to be baskets of those two items."""
+    first = rows[:_ROWS_COMPARED]
+    return bool(first) and all(len(row) == len(rows[0]) > 2 and set(row) <= {"0", "1"} for row in first)
 
 
 def has_evident_header(rows: Sequence[Row]) -> bool:

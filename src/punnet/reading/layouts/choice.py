@@ -72,9 +72,7 @@ def choose_layout(selection: Selection) -> str:
 def _is_padded_lines(table: Table) -> bool:
     """As a file is judged when it is opened, for a frame."""
     header, rows = table.own_columns, _text_rows(selected(table.head, table.own_columns))
-    if table.details.get("numbered"):
-        return shapes.are_lines(rows)
-    return shapes.is_numbered_header(header, rows) or shapes.are_lines([header, *rows])
+    return shapes.are_lines(rows if table.details.get("numbered") else [header, *rows])
 
 
 def _text_rows(frame: pl.DataFrame) -> list[list[str]]:
@@ -84,6 +82,8 @@ def _text_rows(frame: pl.DataFrame) -> list[list[str]]:
 
 
 def _not_evident(table: Table) -> PunnetError:
+    if table.head.is_empty() and not table.details.get("header"):
+        return PunnetError(f"There are no rows in {table.name}.")
     if table.head.is_empty():
         header = shortened(", ".join(table.columns))
         return PunnetError(

@@ -138,7 +138,7 @@ def _present(cells: pl.Series, columns: Sequence[str], rows: NDArray[Any]) -> ND
         wrong = quantities.is_null().arg_true()
         column, row = divmod(wrong[0] if places is None else places[wrong[0]], len(rows))
         value = candidates[wrong[0]]
-        fault = "a missing cell" if value in (None, "") or value != value else f"the cell {shortened(value)}"
+        fault = "a missing cell" if value is None or str(value) in MISSING else f"the cell {shortened(value)}"
         raise PunnetError(
             f"Column {columns[column]!r} has {fault} in row {rows[row] + 1:,} of the data. Make it 0 for "
             'absent or 1 for present, or read with `layout="table"`, where missing is a value of its own.'

@@ -11,7 +11,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
 from punnet.model.labels import Labels
-from punnet.model.rows import make_rows
+from punnet.model.rows import Ids, make_rows
 from punnet.reading.bins import MOST_UNBINNED, Bins, bin_names
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, casefolded, is_text, labelled
@@ -189,7 +189,7 @@ def _determines(one: Coded, other: Coded) -> bool:
     return bool((partner[one.codes] == other.codes).all())
 
 
-def _items(levels: Mapping[str, Coded], n_rows: int) -> tuple[np.ndarray, Labels]:
+def _items(levels: Mapping[str, Coded], n_rows: int) -> tuple[Ids, Labels]:
     """A matrix of each row's items in ascending order, and their labels."""
     names = pl.concat([f"{name}=" + coded.values.alias("") for name, coded in levels.items()])
     check_items(len(names))

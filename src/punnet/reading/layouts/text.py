@@ -1,6 +1,5 @@
 """Text: a basket is a document, a paragraph or a sentence, and its items are its words."""
 
-
 import numpy as np
 import polars as pl
 
@@ -10,7 +9,7 @@ from punnet.model.baskets import Baskets
 from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Flags, Rows, make_rows, offsets_of
 from punnet.reading.assembly import assemble, owners_of
-from punnet.reading.coding import ABSENT, Coded, distinct, own_categories, renumbered
+from punnet.reading.coding import ABSENT, Coded, distinct, is_text, own_categories, renumbered
 from punnet.reading.names import listed, match_column
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
@@ -31,7 +30,7 @@ def read_text(selection: Selection) -> Baskets:
     column = _text_column(selection)
     cells = selection.whole_rows(selection.read([column], prose=column))
     documents = cells.raw(column)
-    if documents.dtype.is_nested():
+    if not is_text(documents.dtype) and documents.dtype != pl.Null:
         raise PunnetError(f"`text` needs a column of text, and {column!r} holds {documents.dtype}.")
     sources, lengths, words = _words_by_unit(documents.cast(pl.String).fill_null(""), unit)
 
