@@ -100,6 +100,13 @@ def test_a_catalogue_of_other_items_is_refused(shop):
         place(shop, Labels(pl.Series([1, 2])))
 
 
+def test_classes_that_differ_only_in_case_are_noted(shop):
+    labels = Labels(pl.Series(["brie", "milk"]))
+    assert place(shop, labels).notes == ()
+    shouted = taxonomy_of(SHOP | {"brie": ("DAIRY", "cheese", "brie")}, unbalanced=False)
+    assert "such as 'DAIRY', 'dairy'" in place(shouted, labels).notes[0]
+
+
 def test_a_long_chain():
     names = [f"n{number}" for number in range(3000)]
     tree = pn.Taxonomy.read(pl.DataFrame({"c": names[1:], "p": names[:-1]}), child="c", parent="p")

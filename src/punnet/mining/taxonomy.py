@@ -27,7 +27,7 @@ def in_scope(baskets: Baskets, scope: Scope, threads: int | None) -> Baskets:
     top = ROOT if scope.within is None else _find_class(scope.within, tree, scope.taxonomy)
     chosen, what = _choose(tree, top, scope)
     inside = "" if top == ROOT else f" within {SEPARATOR.join(tree.path(top))}"
-    notes = [f"Mined {what}{inside}: {chosen.sum():,} in these baskets."]
+    notes = [f"Mined {what}{inside}: {chosen.sum():,} in all."]
     ranged = as_ids(np.arange(len(tree)))
     if scope.across is not None:
         depth = tree.depth_of(scope.across, "across")
@@ -62,12 +62,13 @@ def _choose(tree: Tree, top: int, scope: Scope) -> tuple[Flags, str]:
     name = (*tree.levels, tree.item_level)[depth - 1]
     if depth <= tree.depths[top]:
         raise PunnetError(f"`level` must lie below the class that `within` names, and {name!r} does not.")
-    return under & tree.at_depth(depth), "the items" if depth > len(tree.levels) else f"the level {name}"
+    return under & tree.at_depth(depth), "the items" if depth > len(tree.levels) else f"the classes of {name}"
 
 
 def unspliced(tree: Tree) -> Flags:
     """All nodes but the root and the classes of one child, which are in the same baskets as that child."""
-    return np.logical_and(tree.n_children != 1, tree.parents >= 0)
+    kept: Flags = (tree.n_children != 1) & (tree.parents >= 0)
+    return kept
 
 
 class _Block(NamedTuple):
@@ -140,7 +141,7 @@ def _lift_block(baskets: Baskets, start: int, stop: int, firsts: Ids, above: Ids
     distinct = keys[starts]
     return _Block(
         np.diff(np.searchsorted(distinct, row_keys)),
-        as_ids(distinct & ((1 << shift) - 1)),
+        as_ids(np.bitwise_and(distinct, (1 << shift) - 1)),
         as_ids(np.diff(starts, append=len(keys))),
         values,
     )

@@ -51,7 +51,7 @@ def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Plac
     is_item = np.arange(len(parents)) >= len(parents) - len(labels)
     tree, numbers = Tree.arranged(parents, names, is_item, catalogue.levels, catalogue.item_level)
 
-    notes = _missing_classes(tree)
+    notes = _missing_classes(tree) + _classes_alike(tree)
     if unknown.any():
         examples = listed(labels.names.filter(unknown).to_list(), 3)
         notes.append(
@@ -71,6 +71,17 @@ def _missing_classes(tree: Tree) -> list[str]:
                 f"With no {level} in the taxonomy, and kept under {missing_class(level)}: {_items(count)}."
             )
     return notes
+
+
+def _classes_alike(tree: Tree) -> list[str]:
+    classes = pl.DataFrame({"parent": tree.parents, "name": tree.names}).filter(~tree.is_leaf)
+    spellings = classes.group_by("parent", folded=pl.col("name").str.to_lowercase(), maintain_order=True)
+    alike = spellings.agg("name").filter(pl.col("name").list.len() > 1)["name"]
+    return [
+        f"Classes that differ only in case, such as {listed(names.to_list(), 3)}, are kept apart. "
+        "To join them, spell them alike in the taxonomy."
+        for names in alike.head(1)
+    ]
 
 
 def _items(count: int) -> str:

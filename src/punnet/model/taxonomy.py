@@ -94,13 +94,15 @@ class Tree:
 
     @cached_property
     def is_leaf(self) -> Flags:
-        return np.logical_and(self.n_children == 0, self.parents >= 0)
+        leaves: Flags = (self.n_children == 0) & (self.parents >= 0)
+        return leaves
 
     @cached_property
     def is_real(self) -> Flags:
         """False for the root, and for the nodes that only stand in for an unknown class."""
         stand_ins = [UNCATALOGUED, *map(missing_class, self.levels)]
-        return np.logical_and(~self.names.is_in(stand_ins).to_numpy(), self.parents >= 0)
+        real: Flags = ~self.names.is_in(stand_ins).to_numpy() & (self.parents >= 0)
+        return real
 
     @cached_property
     def leaf_ranges(self) -> Ids:
