@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -36,6 +37,7 @@ class Feeding:
         self._intake, self._state, self._store, self._turn = intake, intake.state, store, turn
         self._heard: list[int] = []
         self._unsaved = False
+        self._dropped: Counter[tuple[str, str]] = Counter()
         self._known: list[str] = []
         self._notes: list[str] = []
 
@@ -66,6 +68,7 @@ class Feeding:
             notes.append(
                 f"Passed over {counted(len(self._known), 'file')} counted before: {listed(self._known, 3)}."
             )
+        notes += [f"Dropped {counted(n, noun)} {reason}." for (noun, reason), n in self._dropped.items()]
         notes += self._notes[:_MOST_NOTES]
         if len(self._notes) > _MOST_NOTES:
             notes.append(f"There are {len(self._notes) - _MOST_NOTES:,} more such notes.")
@@ -96,7 +99,7 @@ class Feeding:
                         self._intake.classify(batch.fresh)
                         self._state.count(batch.fresh, self._intake.threads)
                     self._unsaved = True
-            self._notes += parts.notes()
+            self._note(parts)
 
     def _count_file(self, file: File) -> None:
         if file.path is None:
@@ -141,7 +144,11 @@ class Feeding:
             if batch.fresh is not None or number < len(self._state.files):
                 self._commit(number, entry, batch)
             self._pulse()
-        self._notes += [f"{entry.name}: {note}" for note in parts.notes()]
+        self._note(parts)
+
+    def _note(self, parts: Parts) -> None:
+        self._dropped += parts.dropped
+        self._notes += [f"{parts.table.name}: {note}" for note in parts.table.notes()]
 
     def _commit(self, number: int, entry: CountedFile, batch: Batch) -> None:
         with self._turn():

@@ -45,10 +45,11 @@ class Intake:
             Recipe.checked(None, classes["levels"], None, None, classes["prefixes"]) if classes else None
         )
         self._lines = ReadOptions(ignore_case=self.options.ignore_case, missing=self.options.missing)
-        needs_columns = self.options.where or self.options.having or (self.recipe and self.recipe.levels)
-        self._takes_singles = not (
-            needs_columns or self.options.named_columns() or self.options.layout not in (None, "lines")
-        )
+        options, levels = self.options, self.recipe and self.recipe.levels
+        needs_rows = options.where or options.having or levels or options.layout in ("onehot", "text")
+        # Lists are rows of cells only where the options could name their columns.
+        names_cells = options.names or any(map(str.isdecimal, options.named_columns()))
+        self._lists_are_baskets = not (needs_rows or names_cells)
         self._checked: set[object] = set()
         self._waiting: list[tuple[Any, ...]] = []
         self._periods: list[int] = []
@@ -57,14 +58,14 @@ class Intake:
 
     def hold(self, basket: Any, time: object) -> bool:
         """Take one basket of plain text or integers for later, unless it needs the whole reader now."""
-        if not self._takes_singles or type(basket) not in _PLAIN_BASKETS:
+        if not self._lists_are_baskets or type(basket) not in _PLAIN_BASKETS:
             return False
         try:
             if not self._checked.issuperset(basket) and not self._check(basket):
                 return False
         except TypeError:
             return False
-        if time is not self._last_time[0] or (time is None and self.state.settings.period):
+        if time != self._last_time[0] or (time is None and self.state.settings.period):
             self._last_time = time, self._period_of(time)
         self._waiting.append(tuple(basket))
         self._periods.append(self._last_time[1])
@@ -105,7 +106,9 @@ class Intake:
                 self.take(baskets, time, turn)
             return
         period = None if time is None else self._period_of(time)
-        read = self._already_read(data) if isinstance(data, Baskets) else self._read(data, self.options)
+        plain = self._lists_are_baskets and type(data) is list and data and type(data[0]) in _PLAIN_BASKETS
+        options = self._lines if plain else self.options
+        read = self._already_read(data) if isinstance(data, Baskets) else self._read(data, options)
         numbers = (
             self.state.periods_of(read)
             if period is None
@@ -123,7 +126,7 @@ class Intake:
                 )
 
     def classify(self, baskets: Baskets, check: bool = True) -> None:
-        """Grow a taxonomy that the baskets spell out; or refuse first baskets that a given one does not fit."""
+        """Grow a taxonomy that the baskets spell out, or refuse first baskets that fit no class."""
         nodes = self.state.nodes
         if self.recipe and baskets.n_items:
             self.state.extend(self.recipe.of(baskets))

@@ -31,7 +31,7 @@ from punnet.streaming.views import View
 
 
 class Stream:
-    """Exact counts of every subset of each tracked group, in bounded memory. The three verbs take it as it is.
+    """Exact counts of every subset of each tracked group, in bounded memory, for the three verbs to ask.
 
     Args:
         taxonomy: The classes whose children are counted together. With none, all items are one group.
@@ -98,7 +98,8 @@ class Stream:
             stream._holds_lock = True
             try:
                 yield stream
-                stream.save(store.path)
+                if not state.is_saved:
+                    stream.save(store.path)
             finally:
                 stream._holds_lock = False
 
@@ -109,7 +110,7 @@ class Stream:
         standard input. `time` puts all of `data`, which is then not files, in one period.
         """
         with self._turn:
-            self._cached_view = None
+            self._cached_view, self._intake.state.is_saved = None, False
             if type(data) is list and len(data) == 1 and self._intake.hold(data[0], time):
                 return self
         paths = [data] if isinstance(data, str | os.PathLike) else data
@@ -146,7 +147,7 @@ class Stream:
         for other in others:
             if not isinstance(other, Stream | str | os.PathLike):
                 raise PunnetError(f"`merge` takes streams or state files, not {type(other).__name__}.")
-            # A copy, since merging may grow its taxonomy, and since two streams' locks must never be held at once.
+            # A copy: merging may grow its taxonomy, and two streams' locks must never be held at once.
             theirs = Stream.from_bytes(other.to_bytes()) if isinstance(other, Stream) else Stream.load(other)
             with self._changing() as state:
                 state.merge(theirs._intake.state, "that stream" if isinstance(other, Stream) else str(other))
@@ -154,7 +155,7 @@ class Stream:
 
     @classmethod
     def merge_files(cls, paths: Iterable[str | os.PathLike[str]], *, into: str | os.PathLike[str]) -> Self:
-        """Add state files to the one at `into`, which is made if absent and changed only if all of them fit."""
+        """Add state files to the one at `into`, which is made if absent, and changed only if all fit."""
         store, others = Store(into), [Store(path) for path in paths]
         with sole_writer(store.path):
             first, *rest = [store] * store.path.exists() + [
@@ -166,7 +167,7 @@ class Stream:
         return stream
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole state to one file, atomically. Name it `*.punnet` for the command line to know it."""
+        """Write the whole state to one file, atomically. The verbs know it by the ending `.punnet`."""
         store = Store(path)
         if self._store is not None and self._store.place == store.place:
             store = self._store
@@ -242,7 +243,7 @@ class Stream:
     def _changing(self) -> Iterator[State]:
         """The state, with nothing waiting, safe from other threads and from Ctrl-C."""
         with self._turn, signals_held():
-            self._cached_view = None
+            self._cached_view, self._intake.state.is_saved = None, False
             self._intake.settle()
             yield self._intake.state
 

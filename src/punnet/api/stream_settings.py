@@ -35,8 +35,8 @@ def reconcile(state: State, taxonomy: Any, track: Any, options: Mapping[str, Any
         kept = getattr(stored, option) if option in _OWN else stored.reading.get(option)
         if option not in (*_SPELLING, "memory_mb") and _compared(option, given) != _compared(option, kept):
             raise PunnetError(
-                f"In {name}, `{option}` is {spelled(kept)}, not {given!r}, and counts of both kinds must not be "
-                "mixed. Leave it out to use the stored one, or count into a new state."
+                f"In {name}, `{option}` is {spelled(kept)}, not {given!r}, and the two must not mix. "
+                "Leave it out to use the stored one, or count into a new state."
             )
     tree, classes = _taxonomy(taxonomy)
     if taxonomy is not None and (classes != stored.classes or (classes is None and tree != state.nodes.tree)):
@@ -69,7 +69,7 @@ def _taxonomy(taxonomy: Any) -> tuple[Tree | None, dict[str, list[Any]] | None]:
         return None, {"levels": list(taxonomy.levels), "prefixes": list(taxonomy.prefixes)}
     if not isinstance(taxonomy, Tree | None):
         raise PunnetError(
-            f"`taxonomy` must be a Taxonomy, not {type(taxonomy).__name__}. Make one with punnet.Taxonomy.read; "
+            f"`taxonomy` must be a Taxonomy, not {type(taxonomy).__name__}. Use Taxonomy.read; "
             "give baskets to `update`, and a state file to Stream.load."
         )
     return taxonomy, None

@@ -73,6 +73,5 @@ def _count_by_period(marked: Baskets, sets: pl.Series, period_items: Counts, thr
         pl.concat_list("set", "period")
     )
     counts = count_listed(marked, lists.to_series(), threads).reshape(distinct.height, -1)
-    return counts[
-        sets.to_frame().join(distinct, on="set", how="left", maintain_order="left")["index"].to_numpy()
-    ]
+    places = sets.to_frame().join(distinct, on="set", how="left", maintain_order="left")["index"]
+    return counts.take(places.to_numpy(), axis=0)

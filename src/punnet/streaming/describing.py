@@ -1,10 +1,12 @@
 """What a stream has counted and what it has not, in sentences and as a table."""
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 import polars as pl
 
 from punnet.model.scope import Scope
-from punnet.model.taxonomy import ROOT, UNCATALOGUED, listed, missing_class
+from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, listed, missing_class
 from punnet.streaming import periods
 from punnet.streaming.tracking import OUT_OF_MEMORY, STOPPED, TRACKED
 from punnet.streaming.views import View
@@ -48,7 +50,7 @@ def shortfalls(view: View, numbers: list[int], scope: Scope) -> list[str]:
         f"Too many patterns for {budget:,} MB (`memory_mb`), so only items and pairs are counted, exactly": [
             number for number in numbers if groups[number].pairs_only
         ],
-        f"No longer tracked for want of memory, with the counts so far kept (to go on, {advice}, and `track`)": [
+        f"No longer tracked for want of memory, with the counts so far kept ({advice}, then `track`)": [
             number for number in numbers if groups[number].status == OUT_OF_MEMORY
         ],
         "No longer tracked, with the counts so far kept": [
@@ -126,26 +128,30 @@ def _catalogue(view: View) -> list[str]:
 
 
 def _tracking(view: View) -> list[str]:
-    tree = view.state.nodes.tree
+    nodes = view.state.nodes
     tracked = [group.members for group in view.tally.groups if group.status == TRACKED]
     parents = {members.parent for members in tracked}
-    parts = ["all items as one group" if tree is None else "the root"] if ROOT in parents else []
-    for depth, level in enumerate(tree.levels if tree else (), 1):
-        assert tree is not None
-        classes = np.flatnonzero((tree.depths == depth) & ~tree.is_leaf)
-        chosen = np.isin(classes, list(parents))
-        if (chosen | (tree.n_children[classes] == 1)).all() and chosen.any():
-            parts.append(
-                f"every {level}{'' if chosen.all() else ' with two members or more'} ({chosen.sum():,})"
-            )
-        elif chosen.any():
-            names = listed([view.state.nodes.class_names[node] for node in classes[chosen].tolist()], 3)
-            parts.append(f"{chosen.sum():,} of the {len(classes):,} classes of {level} ({names})")
-    if tree is not None and view.state.nodes.strays in parents:
-        parts.append(UNCATALOGUED)
+    parts = ["all items as one group" if nodes.tree is None else "the root"] if ROOT in parents else []
+    if nodes.tree is not None:
+        parts += _tracked_levels(nodes.tree, nodes.class_names, parents)
+        parts += [UNCATALOGUED] if nodes.strays in parents else []
     if picked := sum(bool(members.picked) for members in tracked):
         parts.append(_counted(picked, "hand-picked group"))
     return [f"It tracks {'; '.join(parts) or 'nothing'}."]
+
+
+def _tracked_levels(tree: Tree, names: Mapping[int, str], tracked: set[int]) -> Iterator[str]:
+    for depth, level in enumerate(tree.levels, 1):
+        classes = np.flatnonzero((tree.depths == depth) & ~tree.is_leaf)
+        classes = classes[np.argsort(-tree.n_children[classes], kind="stable")].tolist()
+        chosen = [names[node] for node in classes if node in tracked]
+        left_out = [names[node] for node in classes if node not in tracked and tree.n_children[node] > 1]
+        if chosen and not left_out:
+            which = "" if len(chosen) == len(classes) else " of two members or more"
+            yield f"every {level}{which} ({len(chosen):,})"
+        elif chosen:
+            which = listed(chosen, 3) if len(chosen) <= len(left_out) else f"but not {listed(left_out, 3)}"
+            yield f"{len(chosen):,} of the {len(classes):,} classes of {level} ({which})"
 
 
 def _counted(count: int, noun: str) -> str:

@@ -26,7 +26,7 @@ def united(known: Tree | None, seen: Tree) -> tuple[Tree, Ids] | None:
                 )
                 raise PunnetError(
                     f"The item {name!r} has been counted under {was!r}, and now comes under {now!r}. "
-                    "Mend its rows, or start a new state with a `taxonomy` file, which gives each item one class."
+                    "Mend its rows, or start a new state with a `taxonomy` file to settle its class."
                 )
             number_of[node] = len(nodes)
             nodes.append(node)

@@ -71,8 +71,8 @@ def look_up(found: Fingerprint, name: str, ledger: list[CountedFile]) -> int | N
     for counted in ledger:
         if _open_alike(found.opening, counted.opening):
             raise PunnetError(
-                f"{name} starts like {counted.name}, which is already counted, but it was edited or cut short, "
-                "so some baskets would count twice. Feed a file of only the new baskets, or start a new state."
+                f"{name} starts like {counted.name}, which is counted, but was edited or cut short, so "
+                "baskets would count twice. Give a file of only the new baskets, or start a new state."
             )
     return None
 

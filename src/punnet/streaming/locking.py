@@ -1,4 +1,4 @@
-"""One writer for each state file. The system holds the lock, so it ends with the process, however that ends."""
+"""One writer for each state file. The system holds the lock, so it never outlives the process."""
 
 import os
 import sys

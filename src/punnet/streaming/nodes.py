@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 import polars as pl
@@ -36,6 +37,7 @@ class Nodes:
         """For the items of a table, their column."""
         self.integers = True
         """Whether every item so far was given as an integer."""
+        self._added: dict[str, int] = {}
         self._last: tuple[Labels, Ids] | None = None
 
     def __len__(self) -> int:
@@ -62,23 +64,26 @@ class Nodes:
             self.tree is not None and node < self.strays and not self.tree.is_leaf[node]
         )
 
-    def append(self, name: str, parent: int) -> int:
-        self.names.append(name)
-        self._parents.append(parent)
-        return len(self.names) - 1
+    def node_for(self, name: str, parent: int) -> int:
+        """The node of an item beyond the taxonomy, which is made if there is none."""
+        if name not in self._added:
+            self._added[name] = len(self.names)
+            self.names.append(name)
+            self._parents.append(parent)
+        return self._added[name]
 
     def find_item(self, name: str) -> int | None:
         """The node of an item met so far, by its code or else its label."""
         labelled = (node for node, label in self.shown.items() if label == name)
-        return self.by_code.get(self._as_read(name)) or next(labelled, None)
+        code = self._as_read(name)
+        return self.by_code.get(code) or self._added.get(code) or next(labelled, None)
 
     def _as_read(self, code: str) -> str:
         return unicodedata.normalize("NFC", code.casefold() if self._ignore_case else code)
 
     def reserve(self, code: str) -> int:
         """The node for an item that may yet come."""
-        code = self._as_read(code)
-        return self._admit(Labels(pl.Series([code])), [code])[0]
+        return self.node_for(self._as_read(code), self.strays)
 
     def of_labels(self, labels: Labels) -> Ids:
         """The node of each item, which is made if there is none."""
@@ -87,10 +92,11 @@ class Nodes:
             return self._last[1]
         self.integers &= codes.dtype.is_integer() or codes.is_empty()
         spellings = codes.cast(pl.String).to_list()
-        nodes = as_ids([self.by_code.get(spelling, -1) for spelling in spellings])
+        nodes = np.fromiter(map(self.by_code.get, spellings, repeat(-1)), np.int32, len(spellings))
         if len(new := np.flatnonzero(nodes < 0)):
             unseen = Labels(labels.names.gather(new), None if labels.codes is None else codes.gather(new))
-            nodes[new] = self._admit(unseen, [spellings[item] for item in new])
+            nodes[new] = placed = self._place(unseen, arrivals := [spellings[item] for item in new.tolist()])
+            self.by_code.update(zip(arrivals, placed, strict=True))
         if labels.codes is not None:
             for node, name, code in zip(nodes.tolist(), labels.names.cast(pl.String), spellings, strict=True):
                 if name != code:
@@ -100,44 +106,44 @@ class Nodes:
         self._last = labels, nodes
         return nodes
 
-    def _admit(self, labels: Labels, spellings: list[str]) -> list[int]:
-        if self.tree is None:
-            found = [-1] * len(labels)
-        else:
-            found = self.tree.nodes_of(labels, ignore_case=self._ignore_case).tolist()
-        nodes = []
-        for code, node in zip(spellings, found, strict=True):
-            if node < 0 or self.is_class(node):
-                # A basket may hold a class of child-parent pairs. That item is a leaf of the class itself.
-                node = self.append(code, self.strays if node < 0 else node)
-            self.by_code[code] = node
-            nodes.append(node)
-        return nodes
-
-    def adopt(self, other: "Nodes") -> Ids:
-        """Take in the items of a stream with the same taxonomy. Returns the number here of each of its nodes."""
-        numbers = as_ids(np.arange(len(other)))
-        added = Labels(pl.Series(other.names[other.n_fixed :], dtype=pl.String))
-        integers = self.integers and other.integers
-        numbers[other.n_fixed :] = self.of_labels(added)
-        self.integers = integers
-        for code, node in other.by_code.items():
-            self.by_code.setdefault(code, int(numbers[node]))
-        for node, name in other.shown.items():
-            self.shown.setdefault(int(numbers[node]), name)
-        self.columns.update({int(numbers[node]): column for node, column in other.columns.items()})
+    def _place(self, labels: Labels, spellings: list[str]) -> list[int]:
+        nodes, homes = np.full(len(labels), -1), np.full(len(labels), self.strays)
+        if self.tree is not None:
+            found = self.tree.nodes_of(labels, ignore_case=self._ignore_case)
+            # A basket may hold a class of child-parent pairs. That item is a leaf of the class itself.
+            nodes, homes = np.where(self.tree.is_leaf[found], found, -1), np.where(found < 0, homes, found)
+        for item in np.flatnonzero(nodes < 0).tolist():
+            nodes[item] = self.node_for(spellings[item], int(homes[item]))
+        numbers: list[int] = nodes.tolist()
         return numbers
 
+    def forget(self, nodes: Ids) -> None:
+        """No longer reckon these among the items met. Their nodes stay, should they come again."""
+        for node in nodes.tolist():
+            self.by_code.pop(self.names[node], None)
+        self._last = None
+
+    def adopt(self, other: "Nodes") -> Ids:
+        """Take in the added nodes of a stream with this taxonomy. Returns each of its nodes' number here."""
+        added = zip(other.names[other.n_fixed :], other._parents[other.n_fixed :], strict=True)
+        return as_ids([*range(other.n_fixed), *(self.node_for(name, parent) for name, parent in added)])
+
+    def learn(self, other: "Nodes", numbers: Ids) -> None:
+        """Take in what `other`, whose node i is `numbers[i]` here, knows of its items."""
+        new = numbers.tolist()
+        self.by_code = {code: new[node] for code, node in other.by_code.items()} | self.by_code
+        self.shown = {new[node]: label for node, label in other.shown.items()} | self.shown
+        self.columns |= {new[node]: column for node, column in other.columns.items()}
+        self.integers &= other.integers
+
     def regrow(self, tree: Tree, moved: Ids) -> Ids:
-        """Take a larger tree, in which node i of the present one is `moved[i]`. Returns every node's new number."""
+        """Take a larger tree, where the present one's node i is `moved[i]`. Returns all new numbers."""
         grown = Nodes(tree, ignore_case=self._ignore_case)
         numbers = as_ids([*moved, *range(grown.strays, grown.strays + len(self) - len(moved))])
         new = numbers.tolist()
         for name, parent in zip(self.names[self.n_fixed :], self._parents[self.n_fixed :], strict=True):
-            grown.append(name, new[parent])
-        grown.by_code = {code: new[node] for code, node in self.by_code.items()}
-        grown.shown = {new[node]: label for node, label in self.shown.items()}
-        grown.integers = self.integers
+            grown.node_for(name, new[parent])
+        grown.learn(self, numbers)
         self.__dict__ = grown.__dict__
         return numbers
 

@@ -130,8 +130,13 @@ class PatternTable:
     def _make_room(self, new: Patterns) -> None:
         nodes = new.nodes[new.offsets[0] : new.offsets[-1]]
         n_rows, n_nodes = self._n_rows + len(new.tags), self._held.offsets[self._n_rows] + len(nodes)
-        least = Patterns(n_rows, n_rows + 1, n_nodes, n_rows)  # type: ignore[arg-type]
-        self._held = Patterns(*map(_grown, self._held, least))
+        tags, offsets, held_nodes, weights = self._held
+        self._held = Patterns(
+            _grown(tags, n_rows),
+            _grown(offsets, n_rows + 1),
+            _grown(held_nodes, n_nodes),
+            _grown(weights, n_rows),
+        )
         self._marks = _grown(self._marks, int(nodes.max(initial=0)) + 1)
         if 3 * n_rows > 2 * len(self._slots):
             slots = np.zeros(1 << (2 * n_rows).bit_length(), np.int64)

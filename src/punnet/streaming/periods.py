@@ -49,7 +49,7 @@ def last_number(period: str | None) -> int:
 
 
 def number_of(moment: object, period: str, option: str, *, last: bool = False) -> int:
-    """The period that holds a time. Of a whole day, month or year it takes the start, or with `last` the end."""
+    """The period that holds a time, or the start of a day, month or year; with `last`, its end."""
     if isinstance(moment, datetime):
         text = moment.replace(tzinfo=None).isoformat(timespec="seconds")
     else:
@@ -60,7 +60,7 @@ def number_of(moment: object, period: str, option: str, *, last: bool = False) -
         start = np.datetime64(text)
     except ValueError:
         raise PunnetError(f"`{option}` must be a date like 2024-03-31 or 2024-03, not {moment!r}.") from None
-    end = (start + np.timedelta64(1, np.datetime_data(start.dtype))).astype("datetime64[s]")
+    end = (start + np.ones((), start.dtype.str.replace("M8", "m8"))).astype("datetime64[s]")
     return int(_numbered(end - np.timedelta64(1, "s") if last else start, period))
 
 

@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from punnet.kernels.streaming.projection import (
-    NARROW,
-    POSITION_BITS,
-    Links,
-    Seats,
-    count_narrow,
-    list_patterns,
-)
+from punnet.kernels.streaming import projection
+from punnet.kernels.streaming.projection import NARROW, POSITION_BITS, Links, Seats
 from punnet.kernels.streaming.table import Patterns
 from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, offsets_of
+from punnet.model.taxonomy import ROOT, depths_of
 from punnet.streaming.patterns import between, blank, gather_runs, tags_of
 from punnet.streaming.tracking import TRACKED, Group
 from punnet.workers import run_pieces, thread_count
@@ -28,29 +24,49 @@ _LEAST_THREAD_ENTRIES = 1 << 15
 _PADDING = 32
 
 
+class Lanes(NamedTuple):
+    """Lane l, counting from 1, is the group `groups[l - 1]`, and has the cells from `bases[l]`."""
+
+    groups: Counts
+    bases: Ids
+    words: Counts
+    """For each node, its links to lanes as the kernel takes them."""
+
+
 class Routing:
     """The seats of the tracked groups, and from each node the links to its own seats and its classes'."""
 
     def __init__(self, parents: Ids, groups: Sequence[Group], most_cells: int) -> None:
-        self.n_nodes, self._parents = len(parents), parents
+        self.n_nodes, self._parents, self._most_cells = len(parents), parents, most_cells
         self.tracked: Flags = np.array([group.status == TRACKED for group in groups], np.bool_)
+        self._classes = np.array([max(ROOT, group.members.parent) for group in groups], np.int64)
         self._seats = _seats_of(parents, groups)
         self.widths: Counts = np.bincount(self._seats.groups, minlength=len(groups))
         self._first_seats = offsets_of(self.widths)
-        lanes = np.flatnonzero((self.widths > 0) & (self.widths <= NARROW))
-        # The root and the widest classes come first: they are touched most often.
-        lanes = lanes[np.argsort(self._depths(groups, lanes), kind="stable")]
-        self._lanes = lanes[np.cumsum(1 << self.widths[lanes]) <= most_cells]
-        self._bases = as_ids(offsets_of(1 << self.widths[self._lanes]))
-        self.narrow: Flags = np.isin(np.arange(len(groups)), self._lanes)
 
-    def _depths(self, groups: Sequence[Group], numbers: Counts) -> Counts:
-        at = np.array([groups[number].members.parent for number in numbers], np.int64)
-        depths = np.zeros(len(at), np.int64)
-        while (climbing := at > 0).any():
-            depths += climbing
-            at[climbing] = self._parents[at[climbing]]
-        return depths
+    @cached_property
+    def _lanes(self) -> Lanes:
+        """The narrow groups highest in the taxonomy, which are touched most often."""
+        groups = np.flatnonzero((self.widths > 0) & (self.widths <= NARROW))
+        groups = groups[np.argsort(depths_of(self._parents)[self._classes[groups]], kind="stable")]
+        groups = groups[np.cumsum(1 << self.widths[groups]) <= self._most_cells][: projection.MOST_LANES]
+        while True:
+            ranges, seats = self._links(np.flatnonzero(np.isin(self._seats.groups, groups)))
+            owners = np.repeat(np.arange(self.n_nodes), ranges[:, 1] - ranges[:, 0])
+            places, linked = np.arange(len(seats)) - ranges[owners, 0], self._seats.groups[seats]
+            if not len(surplus := linked[places >= projection.LINKS_A_WORD]):
+                break
+            groups = groups[~np.isin(groups, surplus)]
+        lane_of, words = np.zeros(len(self.widths), np.int64), np.zeros(self.n_nodes, np.int64)
+        lane_of[groups] = np.arange(len(groups)) + 1
+        links = lane_of[linked] << POSITION_BITS | (seats - self._first_seats[linked])
+        np.add.at(words, owners, links << projection.LINK_BITS * places)
+        return Lanes(groups, as_ids(offsets_of(np.append(0, 1 << self.widths[groups]))), words)
+
+    @cached_property
+    def narrow(self) -> Flags:
+        """The groups that `count_narrow` counts."""
+        return np.isin(np.arange(len(self.widths)), self._lanes.groups)
 
     @cached_property
     def all_links(self) -> Links:
@@ -60,20 +76,12 @@ class Routing:
     def wide_links(self) -> Links:
         return self._links(np.flatnonzero(~self.narrow[self._seats.groups]))
 
-    @cached_property
-    def narrow_links(self) -> Links:
-        ranges, seats = self._links(np.flatnonzero(self.narrow[self._seats.groups]))
-        lane_of = np.zeros(len(self.narrow), np.int64)
-        lane_of[self._lanes] = np.arange(len(self._lanes))
-        groups = self._seats.groups[seats]
-        return Links(ranges, as_ids(lane_of[groups] << POSITION_BITS | (seats - self._first_seats[groups])))
-
     def _links(self, seats: Counts) -> Links:
         """From each node to those of `seats` that it, or a class above it, sits in."""
         seats = seats[np.argsort(self._seats.nodes[seats], kind="stable")]
         by_node = offsets_of(np.bincount(self._seats.nodes[seats], minlength=self.n_nodes))
         owners, targets = [], []
-        below = above = np.arange(self.n_nodes)
+        below = above = as_ids(np.arange(self.n_nodes))
         while len(below):
             offsets, found = gather_runs(by_node, seats, above)
             owners.append(np.repeat(below, np.diff(offsets)))
@@ -85,25 +93,26 @@ class Routing:
         ranges = np.stack([offsets[:-1], offsets[1:]], axis=1)
         return Links(as_ids(ranges), as_ids(np.concatenate(targets)[np.argsort(owner, kind="stable")]))
 
-    def count_narrow(self, rows: Rows, links: Links, period: int, threads: int | None) -> Patterns:
-        """The distinct patterns of `rows` in the narrow groups, from `narrow_links`."""
+    def count_narrow(self, rows: Rows, nodes: Ids | None, period: int, threads: int | None) -> Patterns:
+        """The distinct patterns of `rows` in the narrow groups. See `for_items` for `nodes`."""
+        lane_groups, bases, words = self._lanes
+        words = words if nodes is None else words[nodes]
 
         def count(block: tuple[int, int]) -> Counts:
-            masks, touched = np.zeros((2, len(self._lanes) + _PADDING), np.int32)
-            cells = np.zeros(self._bases[-1], np.int64)
-            count_narrow(rows_between(rows, *block), links, self._bases, masks, touched, cells)
+            masks, cells = np.zeros(len(bases) + _PADDING, np.int32), np.zeros(bases[-1], np.int64)
+            projection.count_narrow(rows_between(rows, *block), words, bases, masks, cells)
             return cells
 
         cells, *others = run_pieces(count, _blocks(rows, threads), threads, "Counting")
         for other in others:
             cells += other
         used = np.flatnonzero(cells)
-        lanes = np.searchsorted(self._bases, used, "right") - 1
-        masks, groups = (used - self._bases[lanes]).astype("<u2"), self._lanes[lanes]
+        lanes = np.searchsorted(bases, used, "right") - 1
+        masks, groups = (used - bases[lanes]).astype("<u2"), lane_groups[lanes - 1]
         bits = np.flatnonzero(np.unpackbits(masks.view(np.uint8), bitorder="little").view(np.bool_))
         owners = bits >> POSITION_BITS
-        nodes = self._seats.nodes[self._first_seats[groups][owners] + (bits & (NARROW - 1))]
-        return Patterns(tags_of(groups, period), offsets_of(np.bincount(owners)), nodes, cells[used])
+        members = self._seats.nodes[self._first_seats[groups][owners] + (bits & (NARROW - 1))]
+        return Patterns(tags_of(groups, period), offsets_of(np.bincount(owners)), members, cells[used])
 
     def list_patterns(self, rows: Rows, periods: Ids, links: Links, threads: int | None) -> list[Patterns]:
         """A pattern for each row and touched group, from `all_links` or `wide_links`."""
@@ -114,7 +123,7 @@ class Routing:
             room = most * int(part.offsets[-1] - part.offsets[0])
             chain, out = np.zeros(len(self._seats.nodes), np.int32), blank(room, room)
             heads, touched = np.zeros((2, len(self.widths) + _PADDING), np.int32)
-            found = list_patterns(
+            found = projection.list_patterns(
                 part, periods[slice(*block)], links, self._seats, chain, heads, touched, out
             )
             return between(out, 0, found)

@@ -70,6 +70,7 @@ class State:
         self._tally = Tally(self.nodes, settings.budget, settings.keep_periods)
         self._waiting: list[tuple[Rows, Ids]] = []
         self._n_waiting = 0
+        self.is_saved = False
 
     @property
     def tally(self) -> Tally:
@@ -138,8 +139,8 @@ class State:
         for entry in rest if self.nodes.tree is None else ():
             if entry not in (ROOT_NAME, "root"):
                 raise PunnetError(
-                    f"The classes of this stream come with its baskets, and none has come yet, so it cannot know "
-                    f"{entry!r}. For now, `track` can name 'root' or a level: {listed(list(levels or depths))}."
+                    f"This stream's classes come with its baskets, so it does not know {entry!r} yet. "
+                    f"For now, `track` can name 'root' or a level: {listed(list(levels or depths))}."
                 )
         return {depth for _, depth in named if depth is not None}, rest
 
@@ -190,7 +191,7 @@ class State:
         after: Baskets | None,
         threads: int | None,
     ) -> None:
-        """Count baskets of the ledger's file `number`. Older ones may have changed from `before` to `after`."""
+        """Count baskets of the ledger's file `number`, whose older ones went from `before` to `after`."""
         tally = self.tally
         # A group that may not have counted the old form of a basket must not take it back.
         whole = np.array([not group.missed_files >> number & 1 for group in tally.groups], np.bool_)
@@ -200,6 +201,15 @@ class State:
         for (baskets, sign, only), own in zip(steps, numbers, strict=True):
             rows = baskets.rows if sign > 0 else baskets.rows._replace(weights=-baskets.rows.weights)
             tally.count(rows, self.nodes.of_labels(baskets.labels), own, threads, only)
+        if before is not None:
+            # The earlier version may have ended in the middle of an item's name.
+            doubtful = self.nodes.of_labels(before.labels)
+            doubtful = doubtful[doubtful >= self.nodes.n_fixed]
+            held = [self.nodes.of_labels(baskets.labels) for baskets in (after, fresh) if baskets is not None]
+            held.append(
+                tally.patterns.nodes[np.repeat(tally.patterns.weights != 0, np.diff(tally.patterns.offsets))]
+            )
+            self.nodes.forget(doubtful[~np.isin(doubtful, np.concatenate(held))])
 
     def merge(self, other: "State", name: str) -> None:
         """`other` is used up."""
@@ -210,7 +220,9 @@ class State:
                 one.extend(another.nodes.tree)
         self.open_depths |= other.open_depths
         tally, theirs = self.tally, other.tally
-        tally.merge(theirs, self.nodes.adopt(other.nodes), len(self.files), len(other.files))
+        numbers = self.nodes.adopt(other.nodes)
+        self.nodes.learn(other.nodes, numbers)
+        tally.merge(theirs, numbers, len(self.files), len(other.files))
         self.files += copy.deepcopy(other.files)
         self.origins += other.origins
 

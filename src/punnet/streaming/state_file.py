@@ -116,7 +116,7 @@ def read(file: BinaryIO, name: str) -> State:
             f"{name} {what}. It was left as it is; restore a copy, or use another name."
         ) from error
     raise PunnetError(
-        f"{name} has format version {manifest['version']}, and this punnet reads up to {VERSION}. Upgrade punnet."
+        f"{name} has format version {manifest['version']}; this punnet reads {VERSION}. Upgrade it."
     )
 
 
@@ -152,7 +152,7 @@ def _text(value: Any) -> str:
 def _restored(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> State:
     columns = manifest["taxonomy"]
     tree = None if columns is None else Tree.from_frame(pl.DataFrame(columns, schema=_TAXONOMY))
-    state = State(tree, Settings(**manifest["settings"]))
+    state = State(tree, _settings(**manifest["settings"]))
     _restore_items(state.nodes, manifest["items"])
     state.files = [_counted_file(**entry) for entry in manifest["files"]]
     state.origins = [_text(origin) for origin in manifest["origins"]]
@@ -176,10 +176,24 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Stat
     return state
 
 
+def _settings(reading: dict[str, Any], classes: dict[str, Any] | None, **others: Any) -> Settings:
+    for value in reading.values():
+        for part in value if isinstance(value, list) else [value]:
+            if not isinstance(part, int):
+                _text(part)
+    if classes is not None:
+        classes = {
+            "levels": list(map(_text, classes["levels"])),
+            "prefixes": list(map(_whole, classes["prefixes"])),
+        }
+    return Settings(reading=reading, classes=classes, **others)
+
+
 def _restore_items(nodes: Nodes, items: dict[str, Any]) -> None:
     for name, parent in items["added"]:
         require(nodes.is_class(_whole(parent)), "an item is not under a class")
-        nodes.append(_text(name), parent)
+        number = len(nodes)
+        require(nodes.node_for(_text(name), parent) == number, "an item is listed twice")
     last = len(nodes) - 1
     nodes.by_code = {_text(code): _whole(node, ROOT + 1, last) for code, node in items["codes"].items()}
     nodes.shown = {_whole(node, most=last): _text(label) for node, label in items["labels"]}

@@ -45,14 +45,14 @@ class Store:
         with suppress(FileNotFoundError):
             if self._seen not in (None, _identity(self.place.stat())):
                 raise PunnetError(
-                    f"{self.path} was changed by another writer since it was loaded, and saving would undo that. "
+                    f"{self.path} was changed by another writer, and saving would undo that. "
                     "Save under another name; or use Stream.open, which keeps other writers out."
                 )
         started = time.monotonic()
         self._remove_drafts()
         with atomic_write(self.place) as file:
             state_file.write(View(state), file)
-        self._seen = _identity(self.place.stat())
+        self._seen, state.is_saved = _identity(self.place.stat()), True
         self._due = (now := time.monotonic()) + max(CHECKPOINT_SECONDS, _WORK_PER_SAVE * (now - started))
 
     def _remove_drafts(self) -> None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from punnet import progress
 from punnet.kernels.streaming.projection import Links
 from punnet.kernels.streaming.table import Patterns
 from punnet.model.rows import Counts, Flags, Ids, Rows, offsets_of
@@ -13,14 +14,14 @@ from punnet.streaming.nodes import Nodes
 from punnet.streaming.patterns import NODE_BYTES, PAIR_BYTES, PATTERN_BYTES, PatternTable
 from punnet.streaming.periods import UNDATED
 from punnet.streaming.routing import MOST_CELLS, Routing, for_items, most_links, rows_between
-from punnet.streaming.tracking import OUT_OF_MEMORY, STATUSES, STOPPED, TRACKED, Group, Members
+from punnet.streaming.tracking import OUT_OF_MEMORY, STATUSES, STOPPED, TRACKED, Group, Members, name_of
 
 # A group may take this many times the memory that is still free. So the one that outgrows the budget
 # always leaves room for the smaller ones to carry on.
 _GREED = 4
 # With fewer entries a period, clearing and reading the narrow groups' arrays costs more than they save.
 _LEAST_NARROW_ENTRIES = 1 << 13
-_STEP_BYTES = (1 << 12, 1 << 26)
+_MOST_STEP_BYTES = 1 << 26
 
 
 class Tally:
@@ -70,6 +71,9 @@ class Tally:
     def set_status(self, numbers: Iterable[int], status: str) -> None:
         for number in numbers:
             self.groups[number].status = status
+            if status == OUT_OF_MEMORY:
+                name = name_of(self.groups[number].members, self.nodes)
+                progress.notice(f"The group {name!r} has outgrown `memory_mb`, and is no longer tracked.")
         self._routing = None
 
     def track_from_the_start(self, wanted: list[Members]) -> None:
@@ -104,10 +108,9 @@ class Tally:
         if rows.offsets[-1] - rows.offsets[0] < _LEAST_NARROW_ENTRIES * len(runs):
             self._count_wide(routing, routing.all_links, rows, nodes, periods, only, threads)
             return
-        links = for_items(routing.narrow_links, nodes)
         for period, bounds in runs.items():
             part, chosen = rows_between(rows, *bounds), only & routing.narrow & self._tracked()
-            self._add(routing.count_narrow(part, links, period, threads), chosen)
+            self._add(routing.count_narrow(part, nodes, period, threads), chosen)
             self.totals[period][chosen] += part.weights.sum()
             self.keep_to_budget()
         self._count_wide(routing, routing.wide_links, rows, nodes, periods, only & ~routing.narrow, threads)
@@ -123,7 +126,7 @@ class Tally:
             if widest < (widest := int(routing.widths[chosen & self.pairs_only].max(initial=0))):
                 sizes = np.diff(rows.offsets)
                 cost = offsets_of(sizes + lists.pair_entries(np.minimum(sizes, widest)))
-            room = int(np.clip((self.budget - self.n_bytes) // 2, *_STEP_BYTES))
+            room = min(max(self.budget - self.n_bytes, self.budget // 8) // 2, _MOST_STEP_BYTES)
             stop = lists.next_cut(cost, start, room // entry_bytes)
             part = rows_between(rows, start, stop)
             found = routing.list_patterns(part, periods[start:stop], links, threads)
@@ -152,7 +155,7 @@ class Tally:
             self.totals[period] = np.zeros(len(self.groups), np.int64)
 
     def _expire(self) -> None:
-        """Keep the latest periods that hold baskets. By the calendar, one mistyped year would wipe out all."""
+        """Keep the latest periods that hold baskets. By the calendar, a mistyped year would wipe out all."""
         dated = sorted(period for period in self.baskets if period != UNDATED)
         expired = dated[: -self.keep_periods] if self.keep_periods else []
         for period in expired:
@@ -162,7 +165,7 @@ class Tally:
             self.replace_patterns(lists.taken(self.patterns, ~old))
 
     def _add(self, patterns: Patterns, chosen: Flags) -> None:
-        """Add the patterns of the chosen groups and the kept periods, in the form that each group holds."""
+        """Add the patterns of the chosen groups and kept periods, in the form that each group holds."""
         groups = lists.groups_of(patterns)
         wanted = chosen[groups]
         if self.keep_periods:
@@ -196,7 +199,7 @@ class Tally:
         return stopped
 
     def keep_to_budget(self) -> None:
-        """While the largest tracked group takes too much: reduce it to pairs if they take less, else stop it."""
+        """While the largest tracked group takes too much: keep its pairs if they take less, else stop it."""
         while self.n_bytes > _GREED * (free := self.budget - self.n_bytes) and self._tracked().any():
             largest = int(np.where(self._tracked(), self._used, -1).argmax())
             if self._used[largest] <= _GREED * free:

@@ -101,7 +101,7 @@ def _picked(names: list[Any], nodes: Nodes, option: str) -> Members:
     for node in picked:
         for above in set(picked).intersection(nodes.ancestors(node)):
             raise PunnetError(
-                f"`{option}` puts {nodes.path(node)!r} in one group with its own class {nodes.path(above)!r}. "
+                f"`{option}` puts {nodes.path(node)!r} in a group with its own class {nodes.path(above)!r}. "
                 "Leave out one of the two."
             )
     return Members(-1, tuple(picked))
@@ -127,6 +127,6 @@ def check_fit(wanted: list[Members], nodes: Nodes, budget: int) -> None:
         width = len(members.picked) or int(n_children[members.parent])
         if (need := pair_entries(width) * PAIR_BYTES) > budget:
             raise PunnetError(
-                f"{name_of(members, nodes)!r} is too wide to `track`: even the pairs of its {width:,} members "
+                f"{name_of(members, nodes)!r} is too wide to `track`: the pairs of its {width:,} members "
                 f"could take {-(-need // 10**6):,} MB. Raise `memory_mb`, or track smaller classes."
             )

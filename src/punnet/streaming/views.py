@@ -104,7 +104,7 @@ class View:
         return slice(*np.searchsorted(self.periods, [first, last + 1]).tolist())
 
     def baskets(self, number: int, scope: Scope) -> Baskets:
-        """A group's distinct patterns in the scope's range, with an empty one that fills up its denominator."""
+        """A group's distinct patterns in the scope's range, and an empty one to fill up its denominator."""
         chosen = self.range_of(scope)
         found = self._within(number, chosen)
         summed = PatternTable(found._replace(tags=np.zeros_like(found.tags))).patterns
@@ -112,7 +112,7 @@ class View:
         return self._as_baskets(number, summed, total)[0]
 
     def by_period(self, number: int, scope: Scope) -> tuple[Baskets, Ids, Counts]:
-        """As `baskets` with periods kept apart, the period of each row counting from 0, and each one's total."""
+        """As `baskets` with periods kept apart; each row's period, from 0; and each period's total."""
         chosen = self.range_of(scope)
         found, totals = self._within(number, chosen), self.totals[chosen, number]
         positions = np.searchsorted(self.periods[chosen], lists.periods_of(found))

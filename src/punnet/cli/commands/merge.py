@@ -16,7 +16,7 @@ def command(
 ) -> None:
     """Add state files together, matching items by label.
 
-    They are added to --state if that exists. They must share their taxonomy, periods and filters, and no file.
+    They are added to --state if that exists. They must share taxonomy, periods and filters, and no file.
     """
     for sentence in punnet.Stream.merge_files(states, into=state.path).summary:
         say(sentence)

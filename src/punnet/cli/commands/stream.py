@@ -40,7 +40,7 @@ def command(
 ) -> None:
     """Count baskets in one pass into a state file, which is made if absent.
 
-    Each file counts exactly once, however often it is given. A later run needs no options: the state has them.
+    Each file counts exactly once, however often it is given. Later runs use the stored options.
     With no INPUT, this says what the state holds.
     """
     options = {"track": track, "period": period, "keep_periods": keep_periods, "memory_mb": memory_mb}

@@ -2,21 +2,25 @@
 
 from typing import NamedTuple
 
+from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import kernel
 from punnet.kernels.streaming.table import PERIOD_BITS, Patterns
 from punnet.model.rows import Counts, Ids, Rows
 
 POSITION_BITS = 4
 NARROW = 1 << POSITION_BITS
-"""The most members of a group that is counted in an array."""
+"""The most members of a group that is counted in an array. Such a group is called a lane."""
+MOST_LANES = 63
+LINK_BITS = 10
+LINKS_A_WORD = 6
 
-# An index masked with one of these cannot be negative, which spares Numba's test for that in the hottest loop.
+# An index masked with one of these cannot be negative, which spares Numba's test for that.
 _SHORT = (1 << 31) - 1
 _LONG = (1 << 62) - 1
 
 
 class Links(NamedTuple):
-    """Item i counts for `targets[ranges[i, 0] : ranges[i, 1]]`."""
+    """Item i counts for the seats `targets[ranges[i, 0] : ranges[i, 1]]`."""
 
     ranges: Ids
     targets: Ids
@@ -30,27 +34,25 @@ class Seats(NamedTuple):
 
 
 @kernel
-def count_narrow(rows: Rows, links: Links, bases: Ids, masks: Ids, touched: Ids, cells: Counts) -> None:
+def count_narrow(rows: Rows, words: Counts, bases: Ids, masks: Ids, cells: Counts) -> None:
     """Make one increment for each basket and touched lane: at the lane's base plus the basket's bit pattern.
 
-    A link's target is a lane above a bit position. `masks`, one a lane, are 0 before and after;
-    `touched` has one place more.
+    `words[item]` packs the item's links, each a lane's number from 1 above a bit position. One load an
+    item, and the touched lanes in a register, are what make this quick. `masks` are 0 before and after.
     """
     for row in range(len(rows.weights)):
-        n_touched = 0
+        touched = 0
         for entry in range(rows.offsets[row] & _LONG, rows.offsets[row + 1] & _LONG):
-            item = rows.items[entry] & _SHORT
-            for link in range(links.ranges[item, 0] & _SHORT, links.ranges[item, 1] & _SHORT):
-                target = links.targets[link] & _SHORT
-                lane = target >> POSITION_BITS
-                mask = masks[lane]
-                masks[lane] = mask | (1 << (target & (NARROW - 1)))
-                # Written every time and kept only the first: a branch here could not be predicted.
-                touched[n_touched & _SHORT] = lane
-                n_touched += mask == 0
+            word = words[rows.items[entry] & _SHORT]
+            while word:
+                lane = word >> POSITION_BITS & MOST_LANES
+                masks[lane] |= 1 << (word & (NARROW - 1))
+                touched |= 1 << lane
+                word >>= LINK_BITS
         weight = rows.weights[row]
-        for position in range(n_touched):
-            lane = touched[position] & _SHORT
+        while touched:
+            lane = lowest_bit(touched)
+            touched &= touched - 1
             cells[(bases[lane] + masks[lane]) & _SHORT] += weight
             masks[lane] = 0
 
@@ -59,7 +61,7 @@ def count_narrow(rows: Rows, links: Links, bases: Ids, masks: Ids, touched: Ids,
 def list_patterns(
     rows: Rows, periods: Ids, links: Links, seats: Seats, chain: Ids, heads: Ids, touched: Ids, out: Patterns
 ) -> int:
-    """Write one pattern for each basket and touched group, and return how many. Targets are seats.
+    """Write one pattern for each basket and touched group, and return how many.
 
     A basket's seats in one group form a list, from `heads[group]` along `chain`. Both hold a seat plus 1,
     -1 at the end of a list, and 0 for what the basket has not touched, as they do before and after.

@@ -52,9 +52,9 @@ def pipe_batches(parts: Parts) -> Iterator[Batch]:
     for rows, keys in _whole_runs(parts, parts.blocks()):
         if (key := recent.first_repeat(keys)) is not None:
             raise PunnetError(
-                f"In {parts.table.name}, the lines of basket {shortened(spelled(key))} are not adjacent, which a "
-                "pipe cannot mend. Give the file by name, or sort it by `basket`; if the number was used again, "
-                "add a date column to `basket`."
+                f"In {parts.table.name}, the lines of basket {shortened(spelled(key))} are not adjacent, "
+                "as a pipe needs. Give the file by name, or sort it by `basket`; if the number was used "
+                "again, add a date column to `basket`."
             )
         parts.witness(rows)
         yield Batch(None, parts.baskets(rows))
@@ -63,7 +63,7 @@ def pipe_batches(parts: Parts) -> Iterator[Batch]:
 def file_batches(
     parts: Parts, older: Parts | None, position: int | str, scratch: Path | None
 ) -> Iterator[Batch]:
-    """The batches after `position`, which is 0 at the start. `older` is a version that was counted in full."""
+    """The batches after `position`, which is 0 at the start. `older` is a version counted in full."""
     earlier = None if older is None else _earlier(older)
     if not parts.key_columns:
         yield from _by_rows(parts, _joined(parts.blocks()), int(position), earlier)

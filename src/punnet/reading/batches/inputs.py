@@ -1,5 +1,6 @@
 """Two kinds of `File` that may still be written to: a fixed start of one on disk, and a live pipe."""
 
+import codecs
 import gzip
 import io
 import os
@@ -68,14 +69,14 @@ class Feed(File):
     """A pipe that may be slow or endless. First looks see only its opening; the one watched pass sees all."""
 
     def __init__(self, path: Path | None, carry_on: Callable[[], bool]) -> None:
-        """None is standard input. `carry_on` is asked between chunks, and a few times a second while none comes.
+        """None is standard input. `carry_on` is asked several times a second, whether or not data comes.
 
         Once it says no, the pipe ends with the last whole line received.
         """
         super().__init__("standard input" if path is None else path.name)
         self.size, self._carry_on = None, carry_on
         self._pieces: Queue[bytes | Exception] = Queue(maxsize=256)
-        self._ended = self._cut = False
+        self._ended = False
         self._rest = b""
         Thread(target=self._receive, args=(path,), daemon=True).start()
         self._opening = b""
@@ -107,12 +108,17 @@ class Feed(File):
                 if self._ended or (not stopping and (size <= 0 or time.monotonic() > deadline)):
                     break
         chunk = b"".join(pieces)
-        end = len(chunk) if self._ended else chunk.rfind(b"\n") + 1 or chunk.rfind(b"\r") + 1
-        end = end or (len(chunk) if len(chunk) > CHUNK_BYTES else 0)  # The reader refuses endless lines.
-        if chunk[end : end + 1] == b"\0":  # The other half of a line feed in UTF-16.
-            end += 1
+        # Ctrl-C ends the sender too, perhaps in mid-line.
+        end = len(chunk) if self._ended and self._carry_on() else self._end_of_lines(chunk)
         self._rest, self._ended = chunk[end:], self._ended or stopping
         return chunk[:end]
+
+    def _end_of_lines(self, chunk: bytes) -> int:
+        padding = b"\0" if (self._opening or chunk).startswith(codecs.BOM_UTF16_LE) else b""
+        for ending in (b"\n" + padding, b"\r" + padding):
+            if ending in chunk:
+                return chunk.rindex(ending) + len(ending)
+        return len(chunk) if len(chunk) > CHUNK_BYTES else 0  # The reader refuses a line without end.
 
     def _receive(self, path: Path | None) -> None:
         try:

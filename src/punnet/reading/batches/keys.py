@@ -10,6 +10,7 @@ from tempfile import SpooledTemporaryFile, gettempdir
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from punnet.atomic import write_errors
 from punnet.reading.coding import tidied
@@ -18,7 +19,8 @@ from punnet.reading.table import stacked
 RECENT_KEYS = 1_000_000
 
 _SHELF_MEMORY = 1 << 25
-_BUCKET_BITS = 6
+_MOST_HASHES = 1 << 20
+_BUCKETS = 256
 _JOINER = "\x1f"
 
 
@@ -44,7 +46,7 @@ def spelled(key: str) -> str:
 
 
 class Shelf:
-    """Frames filed under numbers. Past a few megabytes they go to a nameless file, which no crash can leave."""
+    """Frames filed under numbers. Past a few megabytes they go to a file that no crash can leave."""
 
     def __init__(self, file: "SpooledTemporaryFile[bytes]", place: str) -> None:
         self._file, self._place = file, place
@@ -74,7 +76,7 @@ class Shelf:
 
 @contextmanager
 def shelf_in(folder: Path | None) -> Iterator[Shelf]:
-    file = SpooledTemporaryFile(_SHELF_MEMORY, dir=folder)  # noqa: SIM115 - closing must not raise
+    file = SpooledTemporaryFile(_SHELF_MEMORY, dir=None if folder is None else str(folder))  # noqa: SIM115
     try:
         yield Shelf(file, f"a temporary file in {folder or gettempdir()}")
     finally:
@@ -87,16 +89,32 @@ class Repeats:
 
     def __init__(self, shelf: Shelf) -> None:
         self._shelf, self._found = shelf, False
+        self._hashes = [np.zeros(0, np.uint64)]
 
     def add(self, keys: pl.Series) -> None:
         if not self._found:
-            hashes = keys.hash()
-            self._found = hashes.n_unique() < len(hashes)
-            self._shelf.put(hashes.to_frame(), hashes % (1 << _BUCKET_BITS))
+            self._hashes.append(keys.hash().to_numpy())
+            if sum(map(len, self._hashes)) > _MOST_HASHES:
+                self._put_away()
 
     def found(self) -> bool:
-        buckets = (self._shelf.get(number).to_series() for number in self._shelf.numbers())
-        return self._found or any(bucket.n_unique() < len(bucket) for bucket in buckets)
+        self._found |= _has_repeats(np.concatenate(self._hashes))
+        if self._found or not self._shelf.numbers():
+            return self._found
+        self._put_away()
+        return any(
+            _has_repeats(self._shelf.get(number).to_series().to_numpy()) for number in self._shelf.numbers()
+        )
+
+    def _put_away(self) -> None:
+        hashes, self._hashes = np.concatenate(self._hashes), [np.zeros(0, np.uint64)]
+        self._found |= _has_repeats(hashes)
+        self._shelf.put(pl.DataFrame({"hash": hashes}), pl.Series(hashes % _BUCKETS))
+
+
+def _has_repeats(hashes: NDArray[np.uint64]) -> bool:
+    ascending = np.sort(hashes)
+    return bool((ascending[1:] == ascending[:-1]).any())
 
 
 class RecentKeys:

@@ -11,7 +11,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
 from punnet.reading.layouts.choice import choose_layout
-from punnet.reading.names import counted, find_columns
+from punnet.reading.names import find_columns
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import build
 from punnet.reading.selection import Selection
@@ -36,7 +36,7 @@ def for_streaming(options: ReadOptions) -> ReadOptions:
     if options.layout == "table" or options.target:
         raise PunnetError(
             "A stream cannot read a table, whose bins and columns are chosen from all its rows at once. "
-            "Give it as one-hot columns; or in Python `read` it with fixed `bins`, and `update` with the baskets."
+            "Give one-hot columns; or in Python `read` it with fixed `bins`, and `update` with the baskets."
         )
     # By default the reader keeps to a vocabulary, which would differ from batch to batch.
     return replace(options, min_document_share=0) if options.text or options.layout == "text" else options
@@ -65,7 +65,8 @@ class Parts:
         )
         self._has_typed_columns = bool(self.key_columns and selection.columns)
         self._witnesses: pl.DataFrame | None = None
-        self._dropped: Counter[tuple[str, str]] = Counter()
+        self.dropped: Counter[tuple[str, str]] = Counter()
+        """How many rows, orders or baskets were dropped, by noun and reason."""
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         """The columns in use, with `ROW`."""
@@ -77,7 +78,7 @@ class Parts:
     def witness(self, rows: pl.DataFrame) -> None:
         """Keep a spread of these order lines, without their keys.
 
-        Added to each batch they make no basket, but settle what it alone might not: whether 03/04 is in March.
+        In a batch they make no basket, but settle what it alone might not: whether 03/04 is in March.
         """
         if self._has_typed_columns and rows.height:
             sample = rows.gather_every(1 + 4 * rows.height // _MOST_WITNESSES)
@@ -104,15 +105,9 @@ class Parts:
                 in_table if self.table.name in in_table else f"{self.table.name}: {in_table}"
             ) from None
         if noted:
-            self._dropped += selection.counts
-            self._dropped["row", f"with no {' or '.join(self.key_columns)}"] -= witnessed.height - rows.height
+            self.dropped += selection.counts
+            self.dropped["row", f"with no {' or '.join(self.key_columns)}"] -= witnessed.height - rows.height
         return baskets
-
-    def notes(self) -> list[str]:
-        dropped = [
-            f"Dropped {counted(n, noun)} {reason}." for (noun, reason), n in self._dropped.items() if n
-        ]
-        return [*self.table.notes(), *dropped]
 
 
 class _CountingSelection(Selection):

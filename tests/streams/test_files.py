@@ -1,0 +1,194 @@
+"""Files count exactly once: in any order of lines, given again, grown, or interrupted."""
+
+import gzip
+import signal
+from random import Random
+
+import polars as pl
+import pytest
+
+import punnet as pn
+from punnet.reading import files
+from punnet.reading.batches import cutting, keys
+from punnet.streaming.state import State
+from tests.streams.naive import HEADER, ORDERS, ROOT, contents, order_lines
+from tests.support import data_file
+
+ITEMS = ["tea", "jam", "milk", "mild cheese", "crème", "7", "70"]
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(cutting, "BATCH_ROWS", 40)
+    monkeypatch.setattr(keys, "_SHELF_MEMORY", 2000)
+    monkeypatch.setattr(keys, "_MOST_HASHES", 25)
+    monkeypatch.setattr(keys, "_BUCKETS", 2)
+    monkeypatch.setattr(files, "CHUNK_BYTES", 700)
+
+
+def by_week(stream):
+    return [contents(stream, since=f"2024-01-{day:02}", until=f"2024-01-{day:02}") for day in (1, 8, 15, 22)]
+
+
+def in_one_batch(path, **options):
+    reading = {option: value for option, value in options.items() if option != "period"}
+    return pn.Stream(**options).update(pn.read(path, **reading))
+
+
+def written(path, lines, header=HEADER):
+    path.write_text(header + "".join(lines), encoding="utf-8")
+    return path
+
+
+def arranged(lines, order, random):
+    if order == "one stray line":
+        return [*lines[1:], lines[0]]
+    return random.sample(lines, len(lines)) if order == "shuffled" else lines
+
+
+@pytest.mark.parametrize(
+    ("order", "kind"),
+    [
+        ("adjacent", "csv"),
+        ("shuffled", "csv.gz"),
+        ("one stray line", "csv"),
+        ("adjacent", "parquet"),
+        ("shuffled", "jsonl"),
+    ],
+)
+def test_batches_give_the_counts_of_the_whole(tmp_path, order, kind):
+    random = Random(0)
+    lines = ["9000,2024-01-02,tea,9\n", " 9000 ,2024-01-02,jam,1\n", ",2024-01-02,tea,9\n"]
+    path = written(tmp_path / "a.csv", arranged(lines + order_lines(random, ITEMS, 60), order, random))
+    given = tmp_path / f"b.{kind}"
+    if kind.startswith("csv"):
+        given.write_bytes(gzip.compress(path.read_bytes()) if kind == "csv.gz" else path.read_bytes())
+    else:
+        frame = pl.read_csv(path, infer_schema=False)
+        (frame.write_parquet if kind == "parquet" else frame.write_ndjson)(given)
+    stream = pn.Stream(**ORDERS).update(given)
+    assert by_week(stream) == by_week(in_one_batch(path, **ORDERS))
+    assert "Dropped 1 row with no order." in stream.notes
+
+
+def test_baskets_do_not_span_files_and_a_file_counts_once_under_any_name(tmp_path):
+    written(tmp_path / "a.csv", ["1,2024-01-01,tea,9\n"])
+    written(tmp_path / "b.csv", ["1,2024-01-01,jam,9\n"])
+    written(tmp_path / "copy.csv", ["1,2024-01-01,tea,9\n"])
+    written(tmp_path / "0 closed.csv", [])
+    written(tmp_path / "empty.csv", [], header="")
+    stream = pn.Stream(**ORDERS).update(tmp_path)
+    stream.save(tmp_path / "shop.punnet")
+    assert contents(stream.update(tmp_path)) == {ROOT: {frozenset({"tea"}): 1, frozenset({"jam"}): 1}}
+    assert stream.notes[0] == "Counted 0 new baskets."
+
+
+@pytest.mark.parametrize("order", ["adjacent", "shuffled"])
+@pytest.mark.parametrize("seed", range(2))
+def test_a_file_that_grows_from_any_byte_counts_as_its_final_form(tmp_path, order, seed):
+    random, path = Random(seed), tmp_path / "orders.csv"
+    lines = arranged(order_lines(random, ITEMS, 25), order, random)
+    content = written(path, lines).read_bytes()
+    expected, stream, n_counted = by_week(in_one_batch(path, **ORDERS)), pn.Stream(**ORDERS), 0
+    for end in [*sorted(random.sample(range(len(content)), 6)), len(content)]:
+        path.write_bytes(content[:end])
+        try:
+            stream.update(path)
+            n_counted += 1
+        except pn.PunnetError:
+            pass  # The cut has left half a date or half a letter. The next run takes it up.
+        stream = pn.Stream.from_bytes(stream.to_bytes())
+    assert n_counted > 2
+    assert by_week(stream) == expected
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_lines_of_items_grow_too(tmp_path, seed):
+    random, path, stream = Random(seed), tmp_path / "baskets.dat", pn.Stream()
+    content = "".join(f"{random.randrange(99)} {random.randrange(999)}\n" for _ in range(150))
+    for end in [*sorted(random.sample(range(len(content)), 12)), len(content)]:
+        stream.update(written(path, content[:end], header=""))
+    assert contents(stream) == contents(in_one_batch(path))
+    assert stream.summary[0].startswith(in_one_batch(path).summary[0].rstrip("."))
+
+
+def test_a_group_that_missed_a_basket_does_not_take_it_back(tmp_path):
+    path, options = tmp_path / "orders.csv", {"basket": "order", "item": "sku"}
+    stream = pn.Stream(**options).update(written(path, ["1,tea\n", "2,tea\n"], "order,sku\n"))
+    stream.track("tea + jam").update(
+        written(path, ["1,tea\n", "2,tea\n", "2,jam\n", "3,jam\n"], "order,sku\n")
+    )
+    assert contents(stream) == {
+        ROOT: {frozenset({"tea"}): 1, frozenset({"tea", "jam"}): 1, frozenset({"jam"}): 1},
+        "jam + tea": {frozenset({"jam"}): 1},
+    }
+
+
+@pytest.mark.parametrize("order", ["adjacent", "shuffled"])
+@pytest.mark.parametrize("grows", [False, True])
+def test_ctrl_c_saves_and_a_rerun_resumes_with_any_size_of_batch(tmp_path, monkeypatch, order, grows):
+    random, path, state = Random(1), tmp_path / "orders.csv", tmp_path / "shop.punnet"
+    lines = arranged(order_lines(random, ITEMS, 90), order, random)
+    count = State.count_from_file
+    written(path, lines[:200] if grows else lines)
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            State, "count_from_file", lambda *given: (signal.raise_signal(signal.SIGINT), count(*given))
+        )
+        for _ in range(2):
+            with pytest.raises(KeyboardInterrupt), pn.Stream.open(state, **ORDERS) as stream:
+                stream.update(path)
+    expected = in_one_batch(written(path, lines), **ORDERS)
+    assert 0 < pn.Stream.load(state).n_baskets < expected.n_baskets
+    assert "Counted only in part" in pn.Stream.load(state).summary[0]
+    monkeypatch.setattr(cutting, "BATCH_ROWS", 57)
+    with pn.Stream.open(state) as stream:
+        stream.update(path)
+    assert by_week(pn.Stream.load(state)) == by_week(expected)
+
+
+def test_an_edited_or_shortened_copy_is_refused_here_and_in_a_merge(tmp_path):
+    lines = order_lines(Random(2), ITEMS, 40)
+    stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines))
+    shorter = written(tmp_path / "b.csv", lines[:-1])
+    with pytest.raises(pn.PunnetError, match=r"b\.csv starts like a\.csv"):
+        stream.update(shorter)
+    for path in (shorter, tmp_path / "a.csv"):
+        with pytest.raises(pn.PunnetError, match=r"both have counted a\.csv"):
+            stream.merge(pn.Stream(**ORDERS).update(path))
+
+
+def test_a_batch_reads_dates_as_the_whole_file_does(tmp_path):
+    lines = [f"{order},{1 + order // 10:02}/01/2024,tea,9\n" for order in range(280)]
+    path = written(tmp_path / "a.csv", lines)
+    assert by_week(pn.Stream(**ORDERS).update(path)) == by_week(in_one_batch(path, **ORDERS))
+
+
+def test_a_bad_row_is_named_and_what_came_before_is_saved(tmp_path):
+    lines = [f"{order},2024-01-01,tea,{'lots' if order == 99 else 9}\n" for order in range(120)]
+    state = tmp_path / "shop.punnet"
+    message = r"a\.csv: In row 100 of the data, 'lots'.* 79 baskets before"
+    with pytest.raises(pn.PunnetError, match=message), pn.Stream.open(state, **ORDERS) as stream:
+        stream.update(written(tmp_path / "a.csv", lines))
+    assert pn.Stream.load(state).n_baskets == 79
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("a,b,c\n" + "1,0,1\n0,0,0\n" * 50, {}),
+        ("text,n\n" + "The cat sat.,1\nA cat!,2\n" * 50, {"text": "text"}),
+    ],
+)
+def test_other_layouts(tmp_path, content, options):
+    path = written(tmp_path / "a.csv", content, header="")
+    assert contents(pn.Stream(**options).update(path)) == contents(
+        pn.Stream().update(pn.read(path, **options))
+    )
+
+
+def test_online_retail_by_day(monkeypatch):
+    monkeypatch.undo()
+    options = {"basket": "InvoiceNo", "item": "StockCode", "where": "Quantity > 0"}
+    days = data_file("shops/online_retail_days")
+    assert contents(pn.Stream(**options).update(days)) == contents(in_one_batch(days, **options))
