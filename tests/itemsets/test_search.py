@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -87,7 +88,7 @@ def test_order_does_not_depend_on_threads(kind):
 
 @pytest.mark.parametrize("kind", ["all", "closed"])
 def test_top_needs_no_threshold(kind, monkeypatch):
-    monkeypatch.setattr(threshold, "_FIRST_LIMIT", 1)
+    monkeypatch.setattr(threshold, "WORKING_ROWS", 1)
     for seed in range(40):
         rng = np.random.default_rng(seed)
         baskets, top = random_baskets(rng), int(rng.choice([1, 3, 20, 200]))
@@ -112,6 +113,13 @@ def test_pair_counts_with_negative_weights():
     for options in ({"max_size": 3}, {"min_size": 3}, {"kind": "closed"}):
         with pytest.raises(pn.PunnetError, match="only pair counts"):
             pn.itemsets(baskets, min_count=1, **options)
+
+
+def test_pair_counts_of_one_long_basket():
+    lists = [*combinations(range(200), 2), *([i] for i in range(200)), []]
+    weights = [1] * 19_900 + [-198] * 200 + [19_701]
+    found = pn.itemsets(replace(weighted_baskets(lists, weights), pairs_only=True), min_count=1)
+    assert dict(listed(found)) == dict.fromkeys(map(tuple, lists[:-1]), 1)
 
 
 @pytest.mark.parametrize("n_others", [0, 70])

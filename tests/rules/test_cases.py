@@ -1,4 +1,3 @@
-import numpy as np
 import polars as pl
 import pytest
 
@@ -48,6 +47,14 @@ def test_too_many_rules_are_refused():
         pn.rules(spelled(abcde=1), min_count=1, max_consequent_size=0, max_results=179)
 
 
+def test_a_small_result_is_not_refused_for_the_work_behind_it():
+    baskets = spelled(abcdefgh=2)
+    assert len(pn.rules(baskets, min_count=1, min_size=8, max_results=8)) == 8
+    assert len(pn.rules(baskets, top=3, max_results=3)) == 3
+    with pytest.raises(pn.PunnetError, match="`max_results`"):
+        pn.rules(baskets, top=4, max_results=3)
+
+
 @pytest.mark.parametrize("option", ["antecedent", "consequent", "containing"])
 def test_constraints_prune_the_search(option):
     """The long baskets have 2^40 subsets, none of which these rules need."""
@@ -73,10 +80,9 @@ def test_first_look():
 
 
 def test_a_first_look_says_where_it_stopped():
-    noise = np.random.default_rng(0).random((300, 40)) < 0.3
-    look = pn.rules(noise, max_results=2000)
-    assert len(look) == 0
-    assert "too many to try" in " ".join(look.summary)
+    look = pn.rules([list(range(1000)), *[[1000, 1001]] * 50, *[[1002]] * 50])
+    assert len(look) == 2
+    assert "below a count of 2 there are too many to try" in " ".join(look.summary)
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,7 @@ def test_significance_near_its_threshold():
 
 @pytest.mark.parametrize("keep", ["all", "productive"])
 def test_top_needs_no_threshold(keep, monkeypatch):
-    monkeypatch.setattr(threshold, "_FIRST_LIMIT", 1)
+    monkeypatch.setattr(threshold, "WORKING_ROWS", 1)
     for seed in range(20):
         baskets, options = random_case(seed, keep)
         del options["min_count"]

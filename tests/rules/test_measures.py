@@ -1,8 +1,10 @@
+from dataclasses import replace
 from math import inf, log, nan, sqrt
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy import stats
 
@@ -83,3 +85,12 @@ def test_frames_equal_mlxtends():
     pd.testing.assert_frame_equal(ordered(ours.to_mlxtend()), ordered(theirs))
     pd.testing.assert_frame_equal(ordered(our_rules.to_mlxtend()), ordered(their_rules))
     assert list(pn.rules(ours, min_count=999).to_mlxtend()) == list(their_rules)
+
+
+def test_a_streams_rules_are_measured_in_their_own_group():
+    rules = pn.rules(spelled(pq=3, p=1, r=4), min_count=1).findings
+    groups = pl.DataFrame({"group": ["old", "new"], "n_baskets": [8, 16]})
+    frame = rules.frame.with_columns(group=pl.Series(["new", "old"]))
+    grouped = pn.Rules(replace(rules, frame=frame, tables={"groups": groups}))
+    measured = grouped.with_measures("antecedent_support").to_polars()
+    assert (measured["antecedent_count"] / measured["antecedent_support"]).to_list() == [16, 8]

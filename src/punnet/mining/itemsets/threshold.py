@@ -18,7 +18,8 @@ from punnet.words import counted
 
 FIRST_LOOK = 1000
 _FIRST_LOOK_LIMIT = 1 << 22
-_FIRST_LIMIT = 1 << 16
+WORKING_ROWS = 1 << 18
+"""A search on the way to a result may have this many rows, however low `max_results` is."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,8 +58,9 @@ def answer(search: Search, query: Query, least: int | None) -> Answer:
     if least is None and not wants_best_supported(query):
         return _first_look(search, query)
     if least is None or (search.nests and wants_best_supported(query)):
-        frame, least, whole = _best_supported(search, query.top or 0, least or 1, query.max_results)
-        if not whole:
+        top, most = query.top or 0, max(query.max_results, WORKING_ROWS)
+        frame, least, whole = _best_supported(search, top, least or 1, most)
+        if not whole or min(top, frame.height) > query.max_results:
             raise TooMany
     else:
         frame = search.run(least, None, query.max_results)
@@ -73,10 +75,10 @@ def answer(search: Search, query: Query, least: int | None) -> Answer:
 
 def _first_look(search: Search, query: Query) -> Answer:
     top = min(max(FIRST_LOOK, query.top or 0), query.max_results)
-    frame, least, whole = _best_supported(search, top, 1, min(query.max_results, _FIRST_LOOK_LIMIT))
+    frame, least, whole = _best_supported(search, top, 1, max(top, _FIRST_LOOK_LIMIT))
     pool, notes = ordered_and_cut(frame, "count", top)
     if not whole:
-        extent = f"rarer {search.noun}s than those in {least:,} baskets are too many to try"
+        extent = f"below a count of {least:,} there are too many to try"
     elif frame.height < top:
         extent = f"it would stop at the {top:,} best supported, but there are fewer"
     else:
@@ -92,8 +94,8 @@ def _found(search: Search, rows: pl.DataFrame, least: int, cut: bool = False) ->
     """What a search at `least` found. If the rows were `cut` from more, their own least count says more."""
     if cut and rows.height:
         least = int(rows["count"].to_numpy().min())
-    support = f"in at least {counted(least, 'basket')}"
-    if least <= search.n_baskets:
+    support = f"in at least {least:,} baskets" if least > 1 else "at any support"
+    if 1 < least <= search.n_baskets:
         support += f" ({100 * least / search.n_baskets:.3g}%)"
     sentences = [
         ", ".join([f"Found {counted(rows.height, search.noun)} {support}", *search.conditions]) + "."
@@ -117,7 +119,7 @@ def _best_supported(search: Search, top: int, floor: int, most: int) -> tuple[pl
     A search that passes its limit stops early, so halving and bisecting cost little.
     """
     counts = np.sort(search.item_counts)[::-1]
-    limit = min(max(_FIRST_LIMIT, 16 * top), most)
+    limit = min(max(WORKING_ROWS, 16 * top), most)
     too_high, too_low = max(floor, int(counts.max(initial=0))) + 1, 0
     above = search.run(too_high, None, limit)
     # The pairs of the commonest sqrt(2 top) items would be enough, if they all went together.

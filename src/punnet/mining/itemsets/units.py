@@ -36,7 +36,7 @@ class Units:
     """Their bitmaps, or their lists of rows that have ranks for items."""
     n_weights: int
     longest: int
-    """No set has more items than this."""
+    """No path of the search has more items than this."""
 
     def __len__(self) -> int:
         return len(self.items)
@@ -60,7 +60,8 @@ def make_units(rows: Rows, census: Census, ranking: Ranking, pairs_only: bool, t
         census = Census(rows, len(ranking.rank_of), threads)
     ranked, holders = census.ranked(ranking)
     columns["at"], columns["n_rows"] = holders.offsets[-2::-1], np.diff(holders.offsets)[::-1]
-    longest = int(np.diff(ranked.offsets).max(initial=0))
+    # Rows that only tell of pairs say nothing of how many items always go with one.
+    longest = len(ranking) if pairs_only else int(np.diff(ranked.offsets).max(initial=0))
     return Units(ranking.items, level, columns, Root(ranked, holders.rows, as_counts([])), n_weights, longest)
 
 

@@ -13,7 +13,7 @@ from punnet.kernels.rules.index import MOST_ITEMS, Index, copy_sets
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
 from punnet.mining.itemsets.query import Constraints, size_conditions
 from punnet.mining.itemsets.search import TooMany
-from punnet.mining.itemsets.threshold import Search, answer, smallest
+from punnet.mining.itemsets.threshold import WORKING_ROWS, Search, answer, smallest
 from punnet.mining.rules.deriving import ALPHA, derive, symmetric
 from punnet.mining.rules.measuring import with_measures
 from punnet.mining.rules.query import RuleQuery
@@ -64,7 +64,8 @@ class Question:
         n_varying = int(((item_counts > 0) & (item_counts < n_baskets)).sum())
 
         def run(least: int, most_items: int | None, limit: int) -> pl.DataFrame:
-            index, terms = index_at(least, self.needed_size(most_items), limit), self._terms(most_items)
+            index = index_at(least, self.needed_size(most_items), max(limit, WORKING_ROWS))
+            terms = self._terms(most_items)
             rules = derive(index, terms, self._keep, n_varying, limit, query.threads)
             frame = self._frame(index, rules)
             if self._keep == "essential":
@@ -87,8 +88,8 @@ class Question:
         summary = found.summary
         if self._keep == "significant":
             summary += (
-                f"Each passed one-sided Fisher tests: were the items independent, the chance of even one rule "
-                f"would be under {ALPHA:.0%}. Basket size is not allowed for.",
+                f"Significant means Fisher tests that allow a {ALPHA:.0%} chance of even one false rule. "
+                "They take no account of basket size.",
             )
         parameters = {**query.parameters(), **found.parameters()}
         items = self._labels.to_frame().with_columns(count=item_counts)
