@@ -12,7 +12,7 @@ from numpy.random import Generator
 from scipy.stats import binomtest
 
 import punnet as pn
-from benchmarks import datasets, simulations
+from benchmarks import datasets, decisions, simulations
 from benchmarks.bench import Bench
 from benchmarks.scratch import AbsentData
 from benchmarks.tables import Table
@@ -27,6 +27,8 @@ class Null(NamedTuple):
     """Simulates data with nothing to find, and counts what is reported."""
     has_classic: bool = False
     """It also takes the options of `dependencies`, so that the classic method can stand beside it."""
+    is_promised: bool = True
+    """False for a limit that the manual states: a miss is shown, but is no fault."""
 
 
 def on_independent_items(random: Generator, **options: Any) -> int:
@@ -54,6 +56,18 @@ NULLS = {
     "independent items": Null(on_independent_items, has_classic=True),
     "a hidden basket-size factor": Null(under_a_size_factor, has_classic=True),
     "shuffled Groceries": Null(on_shuffled_groceries, has_classic=True),
+    "compare: random halves of Groceries": Null(partial(decisions.between_random_halves, "groceries")),
+    "compare: Groceries split by basket size": Null(decisions.between_small_and_large_baskets),
+    "compare: baskets grow by half": Null(decisions.between_appetites),
+    "target: Titanic, survival shuffled": Null(decisions.with_a_shuffled_target),
+    "customer: loyal shoppers, 2,000 items": Null(partial(decisions.among_loyal_shoppers, n_items=2000)),
+    "customer: loyal shoppers, 500 items": Null(partial(decisions.among_loyal_shoppers, n_items=500)),
+    "customer: loyal shoppers, 60 items": Null(
+        partial(decisions.among_loyal_shoppers, n_items=60), is_promised=False
+    ),
+    "the same, controlled for the customer": Null(
+        partial(decisions.among_loyal_shoppers, n_items=60, control=["auto", "shopper"])
+    ),
 }
 PLANTED: dict[str, Callable[[Generator], bool]] = {
     **{
@@ -67,6 +81,17 @@ PLANTED: dict[str, Callable[[Generator], bool]] = {
         for size in (3, 4)
         for strength in (0.08, 0.12)
     },
+    **{
+        f"compare: two 10% items go from lift 1 to {lift}": partial(decisions.finds_a_change, new_lift=lift)
+        for lift in (2, 2.5)
+    },
+    **{
+        f"target: two answers add {risk:.0%} together": partial(
+            decisions.finds_an_interaction, extra_risk=risk
+        )
+        for risk in (0.1, 0.2)
+    },
+    "customer: a pair in 10 visits of 5,000": partial(decisions.finds_a_shared_habit, n_visits=10),
 }
 
 
@@ -112,7 +137,7 @@ def false_findings(bench: Bench) -> None:
         table.row(
             case, share, "met" if np.mean(counts > 0) <= ALPHA else "MISSED", f"{counts.mean():.3f}", classic
         )
-        if low > ALPHA:
+        if low > ALPHA and null.is_promised:
             bench.faults.append(f"{title}: {case}: the family-wise error is {share}")
 
 
