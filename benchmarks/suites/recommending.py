@@ -16,7 +16,8 @@ from benchmarks.trials import Answer, Trial
 
 TOP = 5
 N_BASKETS = 20_000
-ROWS = [("Online Retail", 70, 0.5), ("T10I4D100K", 50, 0.5)]
+ROWS = [("Online Retail", 65, 0.5), ("T10I4D100K", 20, 0.5)]
+"""About 305,000 and 244,000 rules."""
 SEARCHES = {
     "dependencies": pn.dependencies,
     "rules, 50, 0.1": partial(pn.rules, min_count=50, min_confidence=0.1, max_size=3),

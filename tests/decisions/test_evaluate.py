@@ -117,6 +117,9 @@ def test_tables_targets_and_bins():
     old, new = (pn.read(path, layout="table", columns=["Age", "Pclass"], where=half) for half in halves)
     with pytest.raises(pn.PunnetError, match=r"'Age' was cut into other bins.*`bins`"):
         pn.itemsets(old).evaluate(new)
+    with pytest.raises(pn.PunnetError, match="other bins"):
+        pn.rules(old, min_count=5).recommend(new)
+    assert pn.itemsets(old, excluding="Age").evaluate(new).to_polars()["new_count"].sum() == 441
     edges = {"Age": [18, 40]}
     old, new = (pn.read(path, layout="table", columns=["Pclass"], bins=edges, where=half) for half in halves)
     assert_nothing_changed(pn.itemsets(old), old)
@@ -181,3 +184,23 @@ def test_a_range_of_a_stream():
         rules.evaluate(stream, since="2025-01-01")
     with pytest.raises(pn.PunnetError, match="no baskets"):
         rules.evaluate([])
+
+
+def test_a_group_of_pair_counts_rechecks_only_what_it_can():
+    rng = random.Random(0)
+    baskets = [
+        [*rng.sample(range(3, 60), rng.randint(4, 12)), *range(3 * (row % 2))] for row in range(60_000)
+    ]
+    stream = pn.Stream(memory_mb=1).update(baskets)
+    assert stream.groups()[0][1].pairs_only
+    checked = pn.itemsets(baskets, min_support=0.4).evaluate(stream).to_polars()
+    assert sorted(zip(checked["items"].list.len(), checked["held"], checked["new_count"], strict=True)) == [
+        *[(1, True, 30_000)] * 3,
+        *[(2, True, 30_000)] * 3,
+        (3, None, None),
+    ]
+    for control, held in ("none", True), ("size", None):
+        found = pn.dependencies(
+            baskets[:2000], control=control, max_size=2, containing=0, direction="positive"
+        )
+        assert found.evaluate(stream).to_polars()["held"].to_list() == [held] * 2

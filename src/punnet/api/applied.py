@@ -12,9 +12,8 @@ import punnet
 from punnet.api.reading import as_baskets
 from punnet.api.scoped import _as_stream, _check_for_baskets, _what_was_read
 from punnet.errors import PunnetError
-from punnet.mining.applying.bins import check_same_bins
 from punnet.mining.applying.evaluating import Part, check_applies, evaluation, share_out
-from punnet.mining.applying.matching import UNKNOWN, own_ids
+from punnet.mining.applying.matching import UNKNOWN
 from punnet.mining.applying.recommending import Recommender
 from punnet.mining.taxonomy import lift
 from punnet.model.baskets import Baskets
@@ -42,8 +41,7 @@ def recommend(recommender: Recommender, data: Any, top: int, taxonomy: Any, thre
     _check_for_baskets(Scope(taxonomy=taxonomy))
     read = as_baskets(data if basket is None else [basket])
     baskets = _with_classes(findings, read, taxonomy, threads)
-    check_same_bins(items, baskets.labels)
-    ids = own_ids(items, baskets)
+    ids = recommender.match(baskets)
     lacks_taxonomy = taxonomy is None and _has_classes(findings)
     advice = f" The findings may be about classes. {_GIVE_TAXONOMY}" if lacks_taxonomy else ""
     if basket and (ids == UNKNOWN).all():

@@ -2,11 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.model.labels import Labels
+from punnet.model.rows import Ids
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e[+-]?\d+)?"
 _BIN = re.compile(
@@ -14,12 +17,16 @@ _BIN = re.compile(
 )
 
 
-def check_same_bins(items: pl.DataFrame, labels: Labels) -> None:
-    """A bin is named by its range. One of `items` that partly overlaps one of `labels` cannot be matched."""
+def check_same_bins(items: pl.DataFrame, used: Sequence[Ids], labels: Labels) -> None:
+    """Check the columns of a result's `items` that its findings have `used`.
+
+    A bin is named by its range, so one that partly overlaps one of `labels` cannot be matched.
+    """
     if "column" not in items.columns or labels.columns is None:
         return
+    columns = items["column"].gather(np.flatnonzero(np.bincount(np.concatenate(used))))
     theirs = _ranges(labels.to_frame())
-    for column, own in _ranges(items).items():
+    for column, own in _ranges(items.filter(pl.col("column").is_in(columns.implode()))).items():
         for name, (low, high) in own.items():
             if name in theirs.get(column, {name}):
                 continue

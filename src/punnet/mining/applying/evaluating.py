@@ -51,7 +51,7 @@ def share_out(findings: Findings, groups: Mapping[str, Baskets], unclear: Sequen
     offsets, ids = as_id_lists(items_of(frame), Labels.from_frame(items))
 
     def with_only(allowed: Flags) -> Flags:
-        return np.diff(offsets_of(~allowed[ids])[offsets]) == 0
+        return np.asarray(np.diff(offsets_of(~allowed[ids])[offsets]) == 0)
 
     named = frame["group"] if "group" in frame else pl.Series([str(findings.parameters.get("within"))])
     is_free = ~named.cast(pl.String).is_in(list(groups)).to_numpy() & ~with_only(
@@ -122,10 +122,7 @@ def _recounted(findings: Findings, part: Part, threads: int | None) -> pl.DataFr
 
     labels, ids = Labels.from_frame(items), their_ids(items, baskets)
     offsets, used = as_id_lists(items_of(frame), labels)
-    if labels.columns is not None:
-        check_same_bins(
-            items.filter(labels.columns.is_in(labels.columns[np.unique(used)].implode())), baskets.labels
-        )
+    check_same_bins(items, [used], baskets.labels)
     recount = Recount.of(baskets, labels, ids, threads)
     if findings.kind == "dependencies":
         new = recount.dependencies(frame, [] if baskets.pairs_only else _control(findings, group))

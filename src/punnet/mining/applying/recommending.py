@@ -13,9 +13,11 @@ from punnet.kernels.recommending import (
     file_branches,
     grow,
 )
-from punnet.mining.applying.matching import UNKNOWN
+from punnet.mining.applying.bins import check_same_bins
+from punnet.mining.applying.matching import UNKNOWN, own_ids
 from punnet.mining.applying.offers import Offers, bars_of, offers_of
 from punnet.mining.ranked import cut_by_work
+from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Ids, Rows, as_ids, make_rows, offsets_of
@@ -36,11 +38,17 @@ class Recommender:
         self._offers, self._bars = offers_of(findings, self.labels), bars_of(findings, self.labels)
         rarity = as_ids(self.items["count"].rank("ordinal", descending=True).to_numpy())
         self._trie = _trie_of(self._offers, rarity)
-        self.n_on_offer = int(np.count_nonzero(np.bincount(self._offers.items)))
+        self._n_on_offer = int(np.count_nonzero(np.bincount(self._offers.items)))
 
-    def suggestions(self, rows: Rows, own_ids: Ids, top: int, threads: int | None) -> pl.DataFrame:
-        """The best for each row, whose items are the result's `own_ids`. `basket` is the row's number."""
-        rows, top = _known_items(rows, own_ids), max(1, min(top, self.n_on_offer))
+    def match(self, baskets: Baskets) -> Ids:
+        """For each item of `baskets`, its id in the result, or `UNKNOWN`."""
+        used = self._offers.conditions.items, self._offers.items, self._bars.apart.items
+        check_same_bins(self.items, used, baskets.labels)
+        return own_ids(self.items, baskets)
+
+    def suggestions(self, rows: Rows, ids: Ids, top: int, threads: int | None) -> pl.DataFrame:
+        """The best for each row, whose items `match` gave as `ids`. `basket` is the row's number."""
+        rows, top = _known_items(rows, ids), max(1, min(top, self._n_on_offer))
         # Each piece sets up marks for every item, so it must have at least as much to do.
         pieces = cut_by_work(np.diff(rows.offsets) + top, max(_ENTRIES_A_PIECE, len(self.labels)))
         chosen = run_pieces(
@@ -116,9 +124,9 @@ def _trie_of(offers: Offers, rarity: Ids) -> Trie:
     return trie
 
 
-def _known_items(rows: Rows, own_ids: Ids) -> Rows:
+def _known_items(rows: Rows, ids: Ids) -> Rows:
     """The rows in the result's ids. The kernel needs them neither in order nor distinct."""
-    items = own_ids.take(rows.items)
+    items = ids.take(rows.items)
     unknown = np.flatnonzero(items == UNKNOWN)
     return make_rows(
         rows.offsets - np.searchsorted(unknown, rows.offsets), np.delete(items, unknown), rows.weights
