@@ -10,6 +10,7 @@ import pytest
 import punnet as pn
 from punnet.reading import files
 from punnet.reading.batches import cutting, keys
+from punnet.streaming import store
 from punnet.streaming.state import State
 from tests.streams.naive import HEADER, ORDERS, ROOT, contents, order_lines
 from tests.support import data_file
@@ -128,9 +129,9 @@ def test_a_group_that_missed_a_basket_does_not_take_it_back(tmp_path):
 @pytest.mark.parametrize("grows", [False, True])
 def test_ctrl_c_saves_and_a_rerun_resumes_with_any_size_of_batch(tmp_path, monkeypatch, order, grows):
     random, path, state = Random(1), tmp_path / "orders.csv", tmp_path / "shop.punnet"
-    lines = arranged(order_lines(random, ITEMS, 90), order, random)
+    lines = arranged(order_lines(random, ITEMS, 70), order, random)
     count = State.count_from_file
-    written(path, lines[:200] if grows else lines)
+    written(path, lines[:160] if grows else lines)
     with monkeypatch.context() as patch:
         patch.setattr(
             State, "count_from_file", lambda *given: (signal.raise_signal(signal.SIGINT), count(*given))
@@ -164,13 +165,19 @@ def test_a_batch_reads_dates_as_the_whole_file_does(tmp_path):
     assert by_week(pn.Stream(**ORDERS).update(path)) == by_week(in_one_batch(path, **ORDERS))
 
 
-def test_a_bad_row_is_named_and_what_came_before_is_saved(tmp_path):
-    lines = [f"{order},2024-01-01,tea,{'lots' if order == 99 else 9}\n" for order in range(120)]
-    state = tmp_path / "shop.punnet"
-    message = r"a\.csv: In row 100 of the data, 'lots'.* 79 baskets before"
+@pytest.mark.parametrize("n_orders", [20, 200])
+def test_a_file_with_a_bad_row_counts_for_nothing_until_it_is_mended(tmp_path, monkeypatch, n_orders):
+    monkeypatch.setattr(store.Store, "checkpoint_is_due", True)
+    lines, state = [f"{order},2024-01-01,tea,9\n" for order in range(n_orders)], tmp_path / "shop.punnet"
+    paths = [written(tmp_path / "a.csv", ["1,2024-01-01,jam,9\n"]), tmp_path / "b.csv"]
+    written(paths[1], [*lines, "999,2024-01-01,tea,lots\n"])
+    message = rf"b\.csv: In row {n_orders + 1} of the data, 'lots'.* Counted before that, and kept: 1 basket"
     with pytest.raises(pn.PunnetError, match=message), pn.Stream.open(state, **ORDERS) as stream:
-        stream.update(written(tmp_path / "a.csv", lines))
-    assert pn.Stream.load(state).n_baskets == 79
+        stream.update(paths)
+    assert pn.Stream.load(state).n_baskets == 1
+    written(paths[1], [*lines, "999,2024-01-01,tea,10\n"])
+    with pn.Stream.open(state) as stream:
+        assert stream.update(paths).n_baskets == n_orders + 2
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
 """Count files exactly once, and pipes as they come, with checkpoints on the way."""
 
+import io
 import os
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +21,14 @@ from punnet.reading.dialect import EmptyFile
 from punnet.reading.files import File, list_files
 from punnet.reading.formats import open_file
 from punnet.reading.names import counted, listed
+from punnet.streaming import state_file
 from punnet.streaming.ledger import CountedFile, fingerprint, look_up
 from punnet.streaming.signals import signals_held
 from punnet.streaming.store import SUFFIX, Store
+from punnet.streaming.views import View
 
 _MOST_NOTES = 10
+_SMALL_FILE_BATCHES = 3
 
 
 class _Interrupted(BaseException):
@@ -57,7 +62,7 @@ class Feeding:
                 self._save()
                 if n_counted := self._state.tally.n_counted - n_before:
                     raise PunnetError(
-                        f"{error} The {counted(n_counted, 'basket')} before that stay counted."
+                        f"{error} Counted before that, and kept: {counted(n_counted, 'basket')}."
                     ) from None
                 raise
             self._save()
@@ -93,10 +98,9 @@ class Feeding:
 
         with suppress(EmptyFile):
             parts = self._parts(Feed(path, carry_on))
-            for batch in pipe_batches(parts):
+            for batch in map(self._classified, pipe_batches(parts)):
                 if batch.fresh is not None:
                     with self._turn():
-                        self._intake.classify(batch.fresh)
                         self._state.count(batch.fresh, self._intake.threads)
                     self._unsaved = True
             self._note(parts)
@@ -139,12 +143,35 @@ class Feeding:
         parts = self._parts(version(entry.versions[-1].n_bytes))
         older = self._parts(version(entry.versions[-2].n_bytes)) if len(entry.versions) > 1 else None
         scratch = None if self._store is None else self._store.place.parent
-        for batch in file_batches(parts, older, entry.position, scratch):
+        batches = map(self._classified, file_batches(parts, older, entry.position, scratch))
+        # Bad input leaves its file uncounted, since the mended file will be another. A small one is read
+        # whole before it counts; a large one needs a copy of the state to go back to.
+        opening, undo = list(islice(batches, _SMALL_FILE_BATCHES)), io.BytesIO()
+        if opening and opening[-1].position is not None:
+            with self._turn() as state:
+                state_file.write(View(state), undo)
+        for batch in chain(opening, self._undone_on_error(batches, undo)):
             # A file with no rows stays out of the ledger: any other with that header would seem its sequel.
             if batch.fresh is not None or number < len(self._state.files):
                 self._commit(number, entry, batch)
             self._pulse()
         self._note(parts)
+
+    def _classified(self, batch: Batch) -> Batch:
+        with self._turn():
+            for baskets in (batch.fresh, batch.after):
+                if baskets is not None:
+                    self._intake.classify(baskets)
+        return batch
+
+    def _undone_on_error(self, batches: Iterator[Batch], undo: io.BytesIO) -> Iterator[Batch]:
+        try:
+            yield from batches
+        except PunnetError:
+            with self._turn() as state:
+                state.become(state_file.read(undo, "The copy of the state"))
+            self._unsaved = True
+            raise
 
     def _note(self, parts: Parts) -> None:
         self._dropped += parts.dropped
@@ -152,9 +179,6 @@ class Feeding:
 
     def _commit(self, number: int, entry: CountedFile, batch: Batch) -> None:
         with self._turn():
-            for baskets in (batch.fresh, batch.after):
-                if baskets is not None:
-                    self._intake.classify(baskets)
             self._state.count_from_file(number, batch.fresh, batch.before, batch.after, self._intake.threads)
             entry.position = batch.position
             self._state.files[number : number + 1] = [entry]

@@ -89,6 +89,10 @@ class State:
         self.settings, self.tally.budget = settings, settings.budget
         self.tally.keep_to_budget()
 
+    def become(self, earlier: "State") -> None:
+        """Go back to a copy, which is used up."""
+        self.__dict__ = earlier.__dict__
+
     def empty_copy(self) -> "State":
         """The same settings and groups, with nothing counted."""
         empty = State(self.nodes.tree, self.settings)

@@ -159,7 +159,7 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, NDArray[Any]]) -> Stat
     state.open_depths = set(map(_whole, manifest["open_depths"]))
     _restore_groups(state, manifest["groups"])
     tally, numbers = state.tally, arrays["periods"]
-    tally.n_expired = _whole(manifest["expired_baskets"])
+    tally.n_expired = _whole(manifest["expired_baskets"], most=MOST_BASKETS if tally.keep_periods else 0)
     last = periods.last_number(state.settings.period)
     require(bool((np.diff(numbers, prepend=-1, append=last + 1) > 0).all()), "the periods are out of order")
     totals = arrays["group_baskets"].reshape(len(numbers), len(tally.groups))
