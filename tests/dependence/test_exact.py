@@ -14,7 +14,7 @@ from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, CellSupport, 
 from punnet.mining.dependence.control import size_bins
 from punnet.mining.dependence.found import room_for_verdicts
 from punnet.mining.dependence.frame import describe, in_label_order
-from punnet.mining.dependence.listed import stratified_pairs
+from punnet.mining.dependence.listed import Lister
 from tests.dependence import naive
 from tests.support import weighted_baskets
 
@@ -31,7 +31,10 @@ def stratified(strata_tables):
     weights = np.ravel(strata_tables)
     baskets = weighted_baskets([[], ["a"], ["b"], ["a", "b"]] * len(strata_tables), weights)
     strata = np.repeat(np.arange(len(strata_tables)), 4)
-    return [column[0] for column in stratified_pairs(baskets, np.array([[0, 1]], np.int32), strata)]
+    pair = np.array([0, 1], np.int32)
+    return [
+        column[0] for column in Lister(baskets, pair, 1, codes=strata.astype(np.int32)).test_pairs(pair[None])
+    ]
 
 
 @pytest.mark.parametrize(

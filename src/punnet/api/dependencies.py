@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from punnet.api.applying import Evaluating, Recommending
 from punnet.api.result import Result
 from punnet.api.scoped import mine
 from punnet.mining.dependence.find import find_dependencies
@@ -15,7 +16,7 @@ from punnet.model.query import MAX_RESULTS
 from punnet.model.scope import Scope
 
 
-class Dependencies(Result):
+class Dependencies(Result, Recommending, Evaluating):
     """Sets of items that go together or keep apart more than chance explains, surest first."""
 
     kind = "dependencies"

@@ -104,6 +104,6 @@ def inspect(source: Any, **options: Any) -> Inspection:
     return Inspection("\n".join(map(printable, lines)), baskets, dropped)
 
 
-def as_baskets(data: Any) -> Baskets:
-    """`data` itself if it has been read already, else `read(data)`."""
-    return data if isinstance(data, Baskets) else read(data)
+def as_baskets(data: Any, target: str | None = None) -> Baskets:
+    """`data` itself if it has been read already, else `read(data, target=target)`."""
+    return data if isinstance(data, Baskets) else read(data, target=target)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import polars as pl
 
+from punnet.api.reporting import Reporting
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
 from punnet.writing.formats import write_findings
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result:
+class Result(Reporting):
     """An immutable table of findings that remembers how it was made."""
 
     kind: ClassVar[str] = ""

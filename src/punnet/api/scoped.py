@@ -12,7 +12,7 @@ import punnet
 from punnet.api.reading import as_baskets
 from punnet.errors import PunnetError
 from punnet.mining.dependence.query import DependenceQuery
-from punnet.mining.groups import AnyQuery, mine_group, mine_groups
+from punnet.mining.groups import AnyQuery, mine_groups
 from punnet.mining.inheritance import with_classes
 from punnet.mining.taxonomy import in_scope
 from punnet.model.baskets import Baskets
@@ -20,6 +20,7 @@ from punnet.model.findings import Findings
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree
 from punnet.reading.taxonomy_recipe import Recipe
+from punnet.words import counted
 
 if TYPE_CHECKING:
     from punnet.api.stream import Stream
@@ -40,14 +41,15 @@ def mine(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Find
 
 def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
     _check_for_baskets(scope)
-    read = as_baskets(data)
+    read = as_baskets(data, getattr(query, "target", None))
     if isinstance(scope.taxonomy, Recipe):
         scope = replace(scope, taxonomy=scope.taxonomy.of(read))
     baskets = read if scope.taxonomy is None else in_scope(read, scope, query.threads)
     if scope.taxonomy is not None and isinstance(query, DependenceQuery):
         find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
     findings = find(baskets, query)
-    return replace(findings, summary=(_what_was_read(read), *baskets.notes, *findings.summary))
+    summary = (_what_was_read(read), *baskets.notes, *findings.summary)
+    return replace(findings, parameters={**findings.parameters, "noun": read.noun}, summary=summary)
 
 
 def _as_stream(data: Any) -> "Stream | None":
@@ -71,11 +73,7 @@ def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[Any
     def search(name: str, baskets: Baskets, own_query: AnyQuery) -> Findings:
         return stream.annotate(find(baskets, own_query), name, scope, own_query)
 
-    name, first = next(iter(groups.items()))
-    if len(groups) == 1 and (scope.within is not None or stream.taxonomy is None):
-        findings = mine_group(name, first, stream.taxonomy, query, search)
-    else:
-        findings = mine_groups(groups, stream.taxonomy, query, search)
+    findings, first = mine_groups(groups, stream.taxonomy, scope, query, search), next(iter(groups.values()))
     # Every group carries the same notes, which describe the stream.
     return replace(findings, summary=(*first.notes, *findings.summary))
 
@@ -97,5 +95,5 @@ def _check_for_baskets(scope: Scope) -> None:
 
 def _what_was_read(baskets: Baskets) -> str:
     origin = f" from {name}" if (name := baskets.details.get("name")) else ""
-    n, m = baskets.n_baskets, baskets.n_items
-    return f"Read {n:,} basket{'s' * (n != 1)} of {m:,} item{'s' * (m != 1)}{origin}."
+    items = counted(baskets.n_items, "distinct word" if baskets.layout == "text" else "item")
+    return f"Read {counted(baskets.n_baskets, baskets.noun)} {'of' if baskets.noun == 'basket' else 'with'} {items}{origin}."

@@ -17,6 +17,7 @@ from punnet.model.findings import Findings
 from punnet.model.labels import as_list
 from punnet.model.members import Members
 from punnet.model.query import Query, too_many_results
+from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree, listed
 
 AnyQuery = TypeVar("AnyQuery", bound=Query)
@@ -24,21 +25,21 @@ GroupSearch = Callable[[str, Baskets, AnyQuery], Findings]
 """Given a group's name, its baskets and the query for it."""
 
 
-def mine_group(
-    name: str, baskets: Baskets, tree: Tree | None, query: AnyQuery, search: GroupSearch[AnyQuery]
-) -> Findings:
-    """The findings of one group that was asked for alone."""
-    members = Members({name: baskets.labels}, tree)
-    _relevant(members, query)
-    return _search_one(name, baskets, members, query, search)
-
-
 def mine_groups(
-    groups: Mapping[str, Baskets], tree: Tree | None, query: AnyQuery, search: GroupSearch[AnyQuery]
+    groups: Mapping[str, Baskets],
+    tree: Tree | None,
+    scope: Scope,
+    query: AnyQuery,
+    search: GroupSearch[AnyQuery],
 ) -> Findings:
-    """The findings of every group, each out of its own baskets, with a column that names the group."""
+    """The findings of every group, each out of its own baskets.
+
+    A column names the group, unless one was asked for alone or the stream is a single group of items.
+    """
     members = Members({name: baskets.labels for name, baskets in groups.items()}, tree)
     relevant, refusals = _relevant(members, query), _refusals(groups, query)
+    if len(groups) == 1 and (scope.within is not None or tree is None):
+        return _search_one(relevant[0], groups[relevant[0]], members, query, search)
     # With nothing else to test, a group that is refused gives its error below.
     names = [name for name in relevant if name not in refusals] or relevant
     # One row more than is wanted lets the last cut tell whether it splits a tie.

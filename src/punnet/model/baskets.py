@@ -75,6 +75,13 @@ class Baskets:
     def n_items(self) -> int:
         return len(self.labels)
 
+    @property
+    def noun(self) -> str:
+        """What one basket is to a reader: a basket, a row of a table, a document, a paragraph or a sentence."""
+        if self.layout == "text":
+            return str(self.details.get("options", {}).get("unit", "document"))
+        return "row" if self.layout == "table" else "basket"
+
     def __len__(self) -> int:
         return self.n_baskets
 

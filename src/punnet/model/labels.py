@@ -46,6 +46,8 @@ class Labels:
             if spelling is not None and (found := spelling.cast(pl.String).eq_missing(wanted)).any():
                 return found.to_numpy()
         by_folded = {str(name).casefold(): name for name in self.names}
+        if (found := self.names.cast(pl.String).str.to_lowercase() == wanted.lower()).sum() == 1:
+            return found.to_numpy()
         close = difflib.get_close_matches(wanted.casefold(), by_folded, n=3)
         advice = f" Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?" if close else ""
         raise PunnetError(f"`{option}` names {item!r}, which is not an item of these baskets.{advice}")
@@ -84,8 +86,8 @@ def as_list(items: Items | None) -> list[Item]:
     return list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
 
 
-def list_column(offsets: NDArray[Any], values: NDArray[Any]) -> pl.Series:
-    """Numbers cut into lists at `offsets`, without a copy."""
+def list_column(offsets: NDArray[Any], values: NDArray[Any] | pl.Series) -> pl.Series:
+    """Values cut into lists at `offsets`, without a copy."""
     # Built from buffers: PyArrow's conversions from NumPy import pandas, which takes longer than most jobs.
     flat = pl.Series(values).to_arrow()
     buffers = [None, pa.py_buffer(as_counts(offsets))]

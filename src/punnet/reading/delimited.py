@@ -185,7 +185,7 @@ class DelimitedTable(Table):
             rows = [row for _, row in self._rows(block, line)]
             filled = [row for row in rows if "".join(row).strip()]
             cells = pl.Series(list(chain.from_iterable(filled)), dtype=pl.String)
-            n_lines, items = len(rows), list_column(offsets_of(list(map(len, filled))), cells)  # type: ignore[arg-type]
+            n_lines, items = len(rows), list_column(offsets_of(list(map(len, filled))), cells)
         else:
             block = block.replace(b"\t", b" ") if separator == SPACE else block
             lines = pl.read_lines(b"\n" + block).to_series().slice(1).str.strip_chars(f"{separator} \t\r\xa0")

@@ -51,7 +51,7 @@ def lists_of(baskets: Sequence[Any]) -> pl.Series:
     elif not all(issubclass(kind, Collection) for kind in kinds):
         baskets = list(map(list, baskets))
     offsets = offsets_of(np.fromiter(map(len, baskets), np.int64, len(baskets)))
-    return list_column(offsets, series_of(list(chain.from_iterable(baskets))))  # type: ignore[arg-type]
+    return list_column(offsets, series_of(list(chain.from_iterable(baskets))))
 
 
 def _holds_items(kind: type) -> bool:

@@ -5,7 +5,7 @@ from typing import Annotated
 import punnet
 from punnet.cli.options.groups import fraction, given, option
 from punnet.cli.options.output import Output
-from punnet.cli.options.query import Control, MinLift, Search
+from punnet.cli.options.query import Alpha, Control, MinLift, Search
 from punnet.cli.options.reading import Input
 from punnet.cli.options.scope import Scope
 
@@ -15,9 +15,7 @@ def command(
     output: Output,
     search: Search,
     scope: Scope,
-    alpha: Annotated[
-        float | None, option("The accepted risk of any false finding. Default: 5%.", "SHARE", parser=fraction)
-    ] = None,
+    alpha: Alpha = None,
     control: Control = None,
     direction: Annotated[
         str | None, option("Keep only positive (together) or negative (apart).", "NAME")

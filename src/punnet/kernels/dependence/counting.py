@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from punnet.kernels.bits import lowest_bit, popcount
+from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.dependence.pairs import tally_unit
+from punnet.kernels.itemsets.vectors import BLOCK, and_count
 from punnet.kernels.ranking import Holders
 from punnet.model.rows import Counts, Ids, Rows
 
@@ -36,16 +37,17 @@ def _lay_out(rows: Rows, holders: Holders, unit: int, cursors: Counts) -> int:
         while weight:
             cursors[lowest_bit(weight)] += 1
             weight &= weight - 1
-    n_words = 0
+    width = 0
     for power in range(64):
-        cursors[power], n_words = n_words * 64, n_words + (cursors[power] + 63) // 64
-    return n_words
+        cursors[power], width = width * 64, width + (cursors[power] + 63) // 64
+    return width
 
 
 @inner
 def _fill(
-    rows: Rows, holders: Holders, unit: int, slots: Ids, cursors: Counts, bitmaps: Counts, powers: Counts
+    rows: Rows, holders: Holders, unit: int, starts: Counts, cursors: Counts, words: Counts, shifts: int
 ) -> None:
+    """Set the bits of each item's bitmap at `starts[item]`, and each word's power of two at `shifts`."""
     for position in range(holders.offsets[unit], holders.offsets[unit + 1]):
         row = holders.rows[position]
         weight = rows.weights[row]
@@ -54,49 +56,56 @@ def _fill(
             weight &= weight - 1
             word, bit = cursors[power] >> 6, 1 << (cursors[power] & 63)
             cursors[power] += 1
-            powers[word] = power
-            entry = rows.offsets[row]
-            while rows.items[entry] != unit:
-                bitmaps[slots[rows.items[entry]], word] |= bit
-                entry += 1
+            words[shifts + word] = power
+            for item in rows.items[rows.offsets[row] :]:
+                if item == unit:
+                    break
+                words[np.uintp(starts[np.uint32(item)] + word)] |= bit
 
 
 @inner
-def _count_run(sets: Ids, slots: Ids, bitmaps: Counts, powers: Counts, joint: Counts) -> None:
-    """Count sets of one unit. Bitmap 0 is kept as the rows that hold all but the last item of the set."""
-    last, prefix = sets.shape[1] - 1, bitmaps[0]
+def _count_unit(sets: Ids, starts: Counts, words: Counts, width: int, joint: Counts) -> None:
+    """The first three bitmaps of `words` are a scribbling place, the shifts, and the current prefix's rows."""
+    last, prefix = sets.shape[1] - 1, 0
     for index in range(len(sets)):
-        same_prefix = index > 0
-        for column in range(1, last):
-            same_prefix = same_prefix and sets[index, column] == sets[index - 1, column]
-        if not same_prefix:
+        if last == 2:
+            prefix = starts[np.uint32(sets[index, 1])]
+        else:
+            same_prefix = index > 0
             for column in range(1, last):
-                bitmap, fresh = bitmaps[slots[sets[index, column]]], -int(column == 1)
-                for word in range(len(powers)):
-                    prefix[word] = (prefix[word] | fresh) & bitmap[word]
-        bitmap, count = bitmaps[slots[sets[index, last]]], 0
-        for word in range(len(powers)):
-            count += popcount(prefix[word] & bitmap[word]) << powers[word]
-        joint[index] = count
+                same_prefix = same_prefix and sets[index, column] == sets[index - 1, column]
+            if not same_prefix:
+                prefix = starts[sets[index, 1]]
+                for column in range(2, last):
+                    and_count(words, prefix, starts[sets[index, column]], words, 2 * width, width, width)
+                    prefix = 2 * width
+        joint[index] = and_count(words, prefix, starts[np.uint32(sets[index, last])], words, 0, width, width)
+
+
+@inner
+def _place_bitmaps(sets: Ids, width: int, starts: Counts, placed: Ids) -> tuple[int, int]:
+    """Give a bitmap to each item of the first unit's sets. Says how many sets and items those are."""
+    n_sets, n_placed = 0, 0
+    while n_sets < len(sets) and sets[n_sets, 0] == sets[0, 0]:
+        for column in range(1, sets.shape[1]):
+            item = np.uint32(sets[n_sets, column])
+            if starts[item] == 0:
+                starts[item], placed[n_placed] = (3 + n_placed) * width, item
+                n_placed += 1
+        n_sets += 1
+    return n_sets, n_placed
 
 
 @kernel
-def count_sets(rows: Rows, holders: Holders, sets: Ids, slots: Ids, joint: Counts) -> None:
-    """Count `sets` of three or more descending ranks, grouped by unit. `slots` is zero before and after."""
-    cursors = np.empty(64, np.int64)
-    start = 0
-    while start < len(sets):
-        unit, stop, n_slots = sets[start, 0], start, 1  # Slot 0 takes the items that no set needs.
-        while stop < len(sets) and sets[stop, 0] == unit:
-            for column in range(1, sets.shape[1]):
-                if slots[sets[stop, column]] == 0:
-                    slots[sets[stop, column]] = n_slots
-                    n_slots += 1
-            stop += 1
-        memory = np.zeros((n_slots + 1, _lay_out(rows, holders, unit, cursors)), np.int64)
-        _fill(rows, holders, unit, slots, cursors, memory, memory[n_slots])
-        _count_run(sets[start:stop], slots, memory, memory[n_slots], joint[start:stop])
-        for index in range(start, stop):
-            for column in range(1, sets.shape[1]):
-                slots[sets[index, column]] = 0
-        start = stop
+def count_sets(rows: Rows, holders: Holders, sets: Ids, starts: Counts, placed: Ids, joint: Counts) -> None:
+    """Count `sets` of three or more descending ranks, grouped by unit. `starts` is zero before and after."""
+    cursors, done = np.empty(64, np.int64), 0
+    while done < len(sets):
+        width = max(1, (_lay_out(rows, holders, sets[done, 0], cursors) + BLOCK - 1) // BLOCK) * BLOCK
+        n_sets, n_placed = _place_bitmaps(sets[done:], width, starts, placed)
+        words = np.zeros((3 + n_placed) * width, np.int64)
+        _fill(rows, holders, sets[done, 0], starts, cursors, words, width)
+        _count_unit(sets[done : done + n_sets], starts, words, width, joint[done:])
+        for item in placed[:n_placed]:
+            starts[item] = 0
+        done += n_sets

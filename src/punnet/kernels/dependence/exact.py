@@ -6,6 +6,8 @@ even number of absent items) and taken from the odd ones. The observed table is 
 
 import math
 
+import numpy as np
+
 from punnet.kernels.bits import popcount
 from punnet.kernels.compile import inner, kernel
 from punnet.model.rows import Counts, Floats
@@ -15,6 +17,8 @@ Cells = Counts | tuple[int, int, int, int]
 LOG_2 = math.log(2)
 _HUGE = 1e150
 _LOG_HUGE = math.log(_HUGE)
+_SMALL = 4096
+_LOG_WIDEST_SMALL_TABLE = math.log(1 + math.sqrt(2 * math.pi * _SMALL))
 
 
 @inner
@@ -71,21 +75,30 @@ def log_upper_tail(both: int, a_count: int, b_count: int, n: int) -> float:
 @inner
 def may_reach(cells: Counts, log_threshold: float) -> bool:
     """False only if ln p is certainly above the threshold. It spares nearly all exact sums."""
-    even, odd, even_next, odd_next = 1.0, 1.0, 1.0, 1.0
-    even_inverses, odd_inverses = 0.0, 0.0
+    even, odd, even_next, odd_next, least_even, least_odd = 1.0, 1.0, 1.0, 1.0, math.inf, math.inf
     for first in range(0, len(cells), 2):
-        even_cell = first + is_odd(first, len(cells))
-        even_count, odd_count = float(cells[even_cell]), float(cells[even_cell ^ 1])
-        even, even_next = even * even_count, even_next * (even_count + 1)
-        odd, odd_next = odd * odd_count, odd_next * (odd_count + 1)
-        even_inverses, odd_inverses = even_inverses + 1 / even_count, odd_inverses + 1 / odd_count
-    if max(even_next, odd_next) == math.inf:
+        even_cell = np.uintp(first + is_odd(first, len(cells)))
+        even_count, odd_count = float(cells[even_cell]), float(cells[even_cell ^ np.uintp(1)])
+        even, even_next, least_even = (
+            even * even_count,
+            even_next * (even_count + 1),
+            min(least_even, even_count),
+        )
+        odd, odd_next, least_odd = odd * odd_count, odd_next * (odd_count + 1), min(least_odd, odd_count)
+    if even_next * odd_next == math.inf:
         return True
     even_falling, odd_falling = even / odd_next, odd / even_next
-    ratio = max(even_falling, odd_falling)
+    ratio, falling_odd = max(even_falling, odd_falling), odd_falling > even_falling
     if ratio == 0:
         return log_threshold >= 0
-    curvature = even_inverses if even_falling >= odd_falling else odd_inverses
+    # The floor below, loosened until it needs no logarithm, already settles most small tables.
+    least, excess = least_odd if falling_odd else least_even, max(0.0, ratio - 1)
+    allowance = -log_threshold - _LOG_WIDEST_SMALL_TABLE - 0.5 - len(cells) / 16
+    if (least <= _SMALL) & ((least / 2 + 1 / 8) * excess * excess < allowance * ratio):
+        return False
+    curvature = 0.0
+    for first in range(0, len(cells), 2):
+        curvature += 1 / cells[first + (is_odd(first, len(cells)) ^ falling_odd)]
     slope = max(0.0, math.log(ratio) + curvature / 2)
     peak = slope * slope / (2 * curvature)
     return LOG_2 - peak - math.log(1 + math.sqrt(2 * math.pi / curvature)) <= log_threshold

@@ -98,8 +98,3 @@ def count_listed(baskets: Baskets, lists: pl.Series, threads: int | None = None)
         rows = np.flatnonzero(lengths == size)
         counts[rows] = lister.count(ids[starts[rows, None] + np.arange(size)])
     return counts
-
-
-def stratified_pairs(baskets: Baskets, pairs: Ids, strata: Ids, threads: int | None = None) -> ListedTests:
-    """Test `pairs` within `strata`, which number each row's stratum from 0."""
-    return Lister(baskets, pairs.ravel(), threads, codes=as_ids(strata)).test_pairs(pairs)

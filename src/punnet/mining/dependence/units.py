@@ -38,11 +38,8 @@ class Units:
     def count(self, sets: Ids) -> Counts:
         """The baskets that hold each set of two or more."""
         joint = np.empty(len(sets), np.int64)
-        if sets.shape[1] == 2:
-            tally, met = np.zeros(self.n_ranks, np.int64), np.empty(self.n_ranks, np.int32)
-            count_pairs(self.rows, self.holders, sets, tally, met, joint)
-        else:
-            count_sets(self.rows, self.holders, sets, np.zeros(self.n_ranks, np.int32), joint)
+        scratch = np.zeros(self.n_ranks, np.int64), np.empty(self.n_ranks, np.int32)
+        (count_pairs if sets.shape[1] == 2 else count_sets)(self.rows, self.holders, sets, *scratch, joint)
         return joint
 
     def stratum_totals(self) -> Counts:

@@ -6,6 +6,8 @@ import polars as pl
 
 from punnet.model.findings import Findings
 from punnet.writing.display import wording
+from punnet.writing.display.applied import evaluation_page, recommendations_page
+from punnet.writing.display.changes import changes_page
 from punnet.writing.display.columns import plain
 from punnet.writing.display.contingency import contingency_page
 from punnet.writing.display.dependencies import dependencies_page
@@ -14,9 +16,12 @@ from punnet.writing.display.page import Column, Line, Page, Section
 from punnet.writing.display.ranking import rows_to_show
 
 _PAGES: dict[str, Callable[[Findings], Page]] = {
+    "changes": changes_page,
     "contingency": contingency_page,
     "dependencies": dependencies_page,
+    "evaluation": evaluation_page,
     "itemsets": itemsets_page,
+    "recommendations": recommendations_page,
     "rules": rules_page,
 }
 
