@@ -21,7 +21,7 @@ def command(
     catalogue: Catalogue,
     inputs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[INPUT]", help="The baskets: files, a folder, or - for standard input."),
+        typer.Argument(metavar="INPUT", help="The baskets: files, a folder, or - for standard input."),
     ] = None,
     items: Annotated[
         list[str] | None, option("An item of one basket, in place of INPUT. Repeat it for each.", "ITEM")
