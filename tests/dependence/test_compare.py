@@ -26,7 +26,7 @@ def naive_change(old, new, pair, by_size):
 
 
 @pytest.mark.parametrize("control", ["none", "size"])
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(1, 5))
 def test_against_a_brute_force(seed, control):
     old = naive.planted_baskets(seed, 6, 150) + [["i00", "i01"], ["i02", "i04"], ["i03", "i05"]] * 30
     new = naive.planted_baskets(seed + 9, 6, 120) + [["i00", "i02"], ["i01", "i04"], ["i03", "i05"]] * 30

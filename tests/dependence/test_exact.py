@@ -62,7 +62,7 @@ def test_exact_test_equals_whole_number_sums(cells):
 
 @given(st.lists(st.integers(0, 3000), min_size=4, max_size=4).filter(any))
 def test_pairs_are_fishers_test(cells):
-    neither, a_only, b_only, both = cells
+    _, a_only, b_only, both = cells
     law = stats.hypergeom(sum(cells), a_only + both, b_only + both)
     below, above = law.cdf(both), law.sf(both - 1)
     assert math.exp(exact(cells)[0]) == pytest.approx(min(1, 2 * below, 2 * above), rel=1e-7, abs=1e-290)

@@ -1,5 +1,7 @@
 """What the options select, what they refuse, and what the summary says."""
 
+from itertools import pairwise
+
 import numpy as np
 import polars as pl
 import pytest
@@ -148,7 +150,7 @@ def test_auto_control_says_what_it_chose_and_why():
     assert pn.dependencies(ragged).parameters["control"] == ["size"]
     assert said(pn.dependencies([sorted(set(basket) - {"q"}) for basket in ragged]), "only 16 items")
     assert said(
-        pn.dependencies([[a, b] for a, b in zip(letters, letters[1:], strict=False)]), "the largest size"
+        pn.dependencies(list(map(list, pairwise(letters)))), "the largest size"
     )
 
 
