@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import polars as pl
 import pytest
 
@@ -123,3 +125,13 @@ def test_a_count_in_mushroom():
     items = ["34", "39", "59", "63", "85", "86", "90"]
     found = pn.itemsets(pn.read(data_file("fimi/mushroom.dat")), min_count=813, containing=items, max_size=7)
     assert found.to_polars()["count"].to_list() == [2504]
+
+
+@pytest.mark.parametrize("first", [-9, 120, 32_760, 2**40])
+def test_items_ascend_in_long_sets_of_any_integer_type(first):
+    labels = list(range(first, first + 19))
+    baskets = [labels, labels[::2], labels[5:], labels[:3]]
+    found = listed(pn.itemsets(baskets, min_count=1, min_size=15))
+    assert sorted(found) == sorted(
+        (items, 1) for size in range(15, 20) for items in combinations(labels, size)
+    )

@@ -44,13 +44,19 @@ def report(search: Record, level: Record, path: Ids, trail: Records) -> None:
 
 @inner
 def _copy_with(value: Any, values: NDArray[Any], start: int, to: int, size: int) -> None:
-    """Copy `size` ascending values, putting one more in its place without a branch.
+    """Copy `size` ascending values, putting one more in its place.
 
     `to` is `start` or past the values copied, and what lies beyond the copy may be overwritten.
     """
     if size < LANES and to + LANES <= len(values):
         insert_short(value, values, start, to, size)
-        return
+    else:
+        _insert_long(value, values, start, to, size)
+
+
+@inner
+def _insert_long(value: Any, values: NDArray[Any], start: int, to: int, size: int) -> None:
+    """Apart from `_copy_with`, so that it stays small enough to be inlined."""
     below = value if size == 0 else min(value, values[start])
     for i in range(size):
         above = values[np.uintp(start + i)]
