@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from punnet.api.applying import Evaluation, Recommendations
     from punnet.api.compare import Changes, compare
     from punnet.api.contingency import Contingency, contingency
     from punnet.api.dependencies import Dependencies, dependencies
@@ -23,8 +24,10 @@ _HOMES = {
     "Changes": "api.compare",
     "Contingency": "api.contingency",
     "Dependencies": "api.dependencies",
+    "Evaluation": "api.applying",
     "Itemsets": "api.itemsets",
     "PunnetError": "errors",
+    "Recommendations": "api.applying",
     "Rules": "api.rules",
     "Stream": "api.stream",
     "Taxonomy": "api.taxonomy",
@@ -44,8 +47,10 @@ __all__ = [
     "Changes",
     "Contingency",
     "Dependencies",
+    "Evaluation",
     "Itemsets",
     "PunnetError",
+    "Recommendations",
     "Rules",
     "Stream",
     "Taxonomy",

@@ -10,11 +10,11 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.kernels.dependence.exact import exact_tests
 from punnet.mining.applying.matching import UNKNOWN, as_id_lists, ids_of
-from punnet.mining.dependence.columns import _cross_tables, _test_table
+from punnet.mining.dependence.columns import cross_tables, judge_table
 from punnet.mining.dependence.control import Control
 from punnet.mining.dependence.frame import DIRECTION, describe
 from punnet.mining.dependence.listed import Lister, count_listed
-from punnet.mining.dependence.target import _without_interaction
+from punnet.mining.dependence.target import without_interaction
 from punnet.mining.rules.measuring import with_measures
 from punnet.model.baskets import Baskets
 from punnet.model.labels import Labels, list_column
@@ -83,7 +83,7 @@ class Recount:
         else:
             log_p, signs = _exact_tests(cells, self.threads)
             on_target = targets is not None and size == 3
-            expected = _without_interaction(cells) if on_target else describe(cells, False)[0].expected
+            expected = without_interaction(cells) if on_target else describe(cells, False)[0].expected
         excess = pl.Series(count - expected if size == 2 else signs)
         direction = pl.when(excess != 0).then((excess < 0).cast(pl.UInt8)).cat.to(DIRECTION)
         tested = pl.DataFrame({"count": count, "expected": expected, "log_p": log_p}).with_columns(
@@ -128,6 +128,6 @@ def recount_columns(frame: pl.DataFrame, baskets: Baskets, threads: int | None) 
         raise PunnetError('These findings are about the columns of a table: read it with `layout="table"`.')
     values = dict(columns.to_frame("column").with_row_index().group_by("column").agg("index").iter_rows())
     sides = [(values.get(a, []), values.get(b, [])) for a, b in frame["items"].to_list()]
-    tables = iter(_cross_tables(baskets, [pair for pair in sides if all(pair)], threads))
-    rows = [_test_table(next(tables))[0] if all(pair) else {"log_p": 0.0} for pair in sides]
+    tables = iter(cross_tables(baskets, [pair for pair in sides if all(pair)], threads))
+    rows = [judge_table(next(tables))[0] if all(pair) else {"log_p": 0.0} for pair in sides]
     return pl.DataFrame(rows, dict.fromkeys(("chi2", "cramers_v", "log_p"), pl.Float64))

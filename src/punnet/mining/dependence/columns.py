@@ -32,11 +32,11 @@ def dependent_columns(
         values.group_by("column").agg("id").filter(pl.col("id").list.len() > 1).sort("column").iter_rows()
     )
     pairs = list(combinations(ids_of, 2))
-    tables = _cross_tables(baskets, [(ids_of[a], ids_of[b]) for a, b in pairs], query.threads)
+    tables = cross_tables(baskets, [(ids_of[a], ids_of[b]) for a, b in pairs], query.threads)
 
     def test(index: int) -> dict[str, Any]:
         a, b = pairs[index]
-        row, (i, j) = _test_table(tables[index])
+        row, (i, j) = judge_table(tables[index])
         return {"items": [a, b], **row, "major_present": sorted(labels.names[[ids_of[a][i], ids_of[b][j]]])}
 
     numbers = dict.fromkeys(("chi2", "degrees_of_freedom", "cramers_v", "log_p"), pl.Float64)
@@ -77,7 +77,7 @@ def _check(baskets: Baskets, chosen: Flags, query: DependenceQuery) -> None:
         raise PunnetError(f'`{option}` does not apply to whole columns: leave out it or `of="columns"`.')
 
 
-def _cross_tables(
+def cross_tables(
     baskets: Baskets, sides: list[tuple[list[int], list[int]]], threads: int | None
 ) -> list[Counts]:
     if not sides:
@@ -90,7 +90,7 @@ def _cross_tables(
     return [table.reshape(grid.shape[:2]) for table, grid in zip(counts, grids, strict=False)]
 
 
-def _test_table(table: Counts) -> tuple[dict[str, Any], tuple[int, int]]:
+def judge_table(table: Counts) -> tuple[dict[str, Any], tuple[int, int]]:
     """The table's statistics, and the position of the cell that contributes most."""
     n, row_totals, column_totals = max(1, table.sum()), table.sum(1), table.sum(0)
     expected = np.outer(row_totals / n, column_totals)

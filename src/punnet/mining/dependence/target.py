@@ -59,7 +59,7 @@ class TargetSearch(Search):
         siblings = climbing.elder_siblings(kept) * (kept.sets[:, 0] >= self.n_conditions)
         level = climbing.next_level(self.counter, self.items, kept, siblings, self.judge(3)).level
         self.levels.append(
-            level._replace(found=level.found._replace(expected=_without_interaction(level.found.cells)))
+            level._replace(found=level.found._replace(expected=without_interaction(level.found.cells)))
         )
 
     def _pairs_with_target(self) -> Candidates:
@@ -85,7 +85,7 @@ def _could_interact(candidates: Candidates, verdicts: Verdicts) -> Flags:
     return could
 
 
-def _without_interaction(cells: Counts) -> Floats:
+def without_interaction(cells: Counts) -> Floats:
     """The joint count at which each triple's table, with its pairs as they are, shows no interaction."""
     even, odd = cells[:, [1, 2, 4, 7]], cells[:, [0, 3, 5, 6]]
     low, high = -even.min(1).astype(float), odd.min(1).astype(float)
