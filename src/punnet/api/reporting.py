@@ -1,15 +1,19 @@
 """Results as one page to send on, and as figures."""
 
 import os
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 import punnet
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
 from punnet.model.scope import Scope
 
-_SCOPE = ("taxonomy", "level", "within", "across", "since", "until")
-_FOR_RULES_TOO = (*_SCOPE, "excluding", "containing", "threads")
+if TYPE_CHECKING:
+    from punnet.report.history import History
+
+_FOR_RULES_TOO = ("taxonomy", "level", "within", "across", "since", "until", "excluding", "threads")
 
 
 class Reporting:
@@ -17,43 +21,44 @@ class Reporting:
 
     findings: Findings
 
-    def report(self, path: str | os.PathLike[str], *, title: str | None = None) -> None:
-        """Write one HTML page that opens with the answer, and can be explored offline in any browser."""
+    def report(self, path: str | os.PathLike[str], *, title: str | None = None, stream: Any = None) -> None:
+        """Write one HTML page that opens with the answer, and can be explored offline in any browser.
+
+        Args:
+            path: The page to write. It appears whole or not at all.
+            title: Its heading.
+            stream: The `Stream` or state file that this result came from, to show each finding over time.
+        """
         from punnet.report.page import write_report
 
-        write_report([self.findings], path, title)
+        with _history(stream, self.findings) as history:
+            write_report([self.findings], path, title, history)
 
-    def plot(self, kind: str | None = None, *, row: int = 0) -> Any:
+    def plot(self, kind: str | None = None, *, row: int = 0, stream: Any = None) -> Any:
         """One of the report's figures as a Plotly figure; by default the first that the page shows.
 
         Args:
             kind: "network" or "heatmap" for pairs, "scatter" for rules, "rates" for a target, "supports" for
-                itemsets, or "contingency" for one finding.
-            row: Which finding's contingency table to draw, by its position in `to_polars()`.
+                itemsets; or for one finding, "contingency" or "course".
+            row: Which finding, by its position in `to_polars()`.
+            stream: For "course", the `Stream` or state file that this result came from.
         """
         from punnet.report.plotting import plot
 
-        return plot(self.findings, kind, row)
+        with _history(stream, self.findings) as history:
+            return plot(self.findings, kind, row, history)
 
 
-def report(
-    data: Any, path: str | os.PathLike[str], *, title: str | None = None, **options: Any
-) -> tuple[str, ...]:
-    """Find dependencies and a first look at rules, write both to one HTML page, and return the summary.
+def report_on(data: Any, path: str | os.PathLike[str], title: str | None, **options: Any) -> tuple[str, ...]:
+    """Write the page of a result, or of the dependencies and rules in `data`, and return its summary.
 
-    Args:
-        data: Whatever `dependencies` takes, or a result, which is shown as it is.
-        path: The page to write.
-        title: Its heading.
-        **options: Those of `dependencies`. With a `taxonomy`, they are found at every level by default.
-            The rules follow the taxonomy, the periods, `target`, `containing` and `excluding`.
+    The options are those of `dependencies`, which with a taxonomy looks at every level by default.
     """
-    from punnet.api.reading import as_baskets
+    # `Result` inherits from this module.
     from punnet.api.result import Result
     from punnet.api.scoped import _as_stream
-    from punnet.report.page import check_ready, write_report
+    from punnet.report.page import write_report
 
-    check_ready(path)
     if isinstance(data, Result):
         for option in options:
             raise PunnetError(
@@ -62,21 +67,26 @@ def report(
         write_report([data.findings], path, title)
         return data.summary
     stream = _as_stream(data)
-    if stream is None:
-        results = _both_views(as_baskets(data), options)
-        write_report(results, path, title)
-        return results[0].summary
+    every_level = {"level": "all"} if "taxonomy" in options and stream is None else {}
+    found = punnet.dependencies(stream or data, **every_level | options)
+    shared = {option: value for option, value in options.items() if option in _FOR_RULES_TOO}
+    rules = punnet.rules(stream or data, consequent=options.get("target"), **shared)
+    with _history(stream, found.findings, options.get("threads")) as history:
+        write_report([found.findings, rules.findings], path, title, history)
+    return found.summary
+
+
+@contextmanager
+def _history(source: Any, findings: Findings, threads: int | None = None) -> Iterator["History | None"]:
+    """The part of a stream that `findings` are about, held still."""
+    if source is None:
+        yield None
+        return
+    from punnet.api.scoped import _as_stream
     from punnet.report.history import History
 
+    if (stream := _as_stream(source)) is None:
+        raise PunnetError("`stream` must be the Stream, or the *.punnet file, that this result came from.")
+    scope = Scope(**{option: findings.parameters.get(option) for option in ("within", "since", "until")})
     with stream._viewing() as view:
-        results = _both_views(stream, options)
-        scope = Scope(**{option: options.get(option) for option in _SCOPE})
-        write_report(results, path, title, History(view, scope, options.get("threads")))
-    return results[0].summary
-
-
-def _both_views(data: Any, options: dict[str, Any]) -> list[Findings]:
-    shared = {option: value for option, value in options.items() if option in _FOR_RULES_TOO}
-    every_level = {} if options.get("taxonomy") is None else {"level": "all"}
-    found = punnet.dependencies(data, **every_level | options)
-    return [found.findings, punnet.rules(data, consequent=options.get("target"), **shared).findings]
+        yield History(view, scope, threads)

@@ -39,5 +39,5 @@ class Contents:
         """For each node, the entries that name it or anything below it."""
         for place, entry in enumerate(self.entries):
             entry.nodes = [self.catalogue.place(item, entry.row.get("group")) for item in items_of(entry.row)]
-            for node in {above for node in entry.nodes for above in self.catalogue.lineage(node)}:
+            for node in {above for own in entry.nodes for above in self.catalogue.lineage(own)}:
                 self.under[node].append(place)

@@ -8,15 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from punnet.errors import PunnetError
 from punnet.mining.persistence import _count_by_period, _ids, _with_period_items
 from punnet.model.rows import Counts, as_ids
 from punnet.model.scope import Scope
-from punnet.report.catalogue import Path
-from punnet.report.entries import WHOLE, Entry, key_of, sides_of
+from punnet.report.catalogue import Path, items_of
+from punnet.report.entries import Entry, key_of, sides_of
 from punnet.streaming.periods import UNDATED, start_of
 from punnet.streaming.views import View
 
-MOST_POINTS = 54
+_MOST_POINTS = 54
 
 
 class Course(NamedTuple):
@@ -54,7 +55,7 @@ class History:
         if period is None or np.count_nonzero(numbers != UNDATED) < 2:
             return {}
         courses: dict[Hashable, Course] = {}
-        linked = sorted((entry for entry in entries if entry.relation != WHOLE), key=self._group_of)
+        linked = sorted((entry for entry in entries if _is_rule_or_pair(entry)), key=self._group_of)
         for group, members in groupby(linked, self._group_of):
             courses |= self._group_courses(group, list(members), numbers, period)
         return courses
@@ -69,10 +70,13 @@ class History:
         baskets, owners, totals = self.view.by_period(group, self.scope)
         dated = numbers != UNDATED
         first = int(numbers[dated][0])
-        width = (int(numbers[-1]) - first) // MOST_POINTS + 1
+        width = (int(numbers[-1]) - first) // _MOST_POINTS + 1
         # Baskets with no time go to the point -1, which is not counted.
         points, point_of = np.unique(np.where(dated, (numbers - first) // width, -1), return_inverse=True)
         shown = np.flatnonzero(points >= 0)
+        named = {item for entry in entries for item in items_of(entry.row)}
+        for item in named - set(baskets.labels.names):
+            raise PunnetError(f"`stream` has no {item!r} there. Give the stream that this result came from.")
         marked = _with_period_items(baskets, as_ids(point_of[owners]), len(points))
         left, right = (
             _ids(pl.Series(side), baskets.labels)
@@ -90,3 +94,7 @@ class History:
             key_of(entry.row): Course(step, starts, sums, given[row], follows[row], both[row])
             for row, entry in enumerate(entries)
         }
+
+
+def _is_rule_or_pair(entry: Entry) -> bool:
+    return "antecedent" in entry.row or len(entry.row["items"]) == 2

@@ -7,10 +7,12 @@ import json
 import os
 from collections.abc import Sequence
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import TYPE_CHECKING
 
-from punnet.atomic import atomic_write, check_writable
+from punnet.atomic import atomic_write, check_writable, is_stream
+from punnet.errors import PunnetError
 from punnet.model.findings import Findings
 from punnet.report.extra import plotly_module
 from punnet.report.figures.style import Json
@@ -32,6 +34,8 @@ def check_ready(path: str | os.PathLike[str]) -> None:
     """Refuse, before any work, a page that could not be made or written."""
     plotly_module("offline")
     check_writable(path)
+    if Path(path).suffix.lower() not in (".html", ".htm") and not is_stream(path):
+        raise PunnetError(f"A report is a web page: end its name with .html, not {Path(path).name}.")
 
 
 def write_report(

@@ -27,7 +27,7 @@ KINDS: dict[str, Json] = {
     },
     "scatter": {
         "title": "Which rules are both common and reliable?",
-        "caption": "Each point is a rule. Those to the upper right are both; dark ones are furthest above chance.",
+        "caption": "Each point is a rule. The upper right ones are both; dark ones have the most lift.",
         "template": measures.SCATTER_TEMPLATE,
     },
     "network": {
@@ -69,7 +69,8 @@ def overviews(contents: Contents, places: Sequence[int], node: int = EVERYTHING)
     if links := links_of(entries, places):
         most_items = _NETWORK_ITEMS if node == EVERYTHING else _CLASS_NETWORK_ITEMS
         drawings["network"] = partial(network.network, links, contents.catalogue.names, most_items)
-        drawings["heatmap"] = partial(heatmap.heatmap, links, contents.catalogue.names)
+        if node == EVERYTHING or len(links) > 2:
+            drawings["heatmap"] = partial(heatmap.heatmap, links, contents.catalogue.names)
     return drawings
 
 

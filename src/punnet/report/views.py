@@ -28,7 +28,7 @@ _MEANINGS = {
     "support": "Support is the share of all {noun}s that hold every item of a finding.",
     "confidence": "Confidence is the share of the {noun}s with the left side that also hold the right.",
     "lift": "Lift is how many times as often as expected the items meet: 1 is chance.",
-    "extra_value": "Extra value is what was spent on the two items in the {noun}s above or below expectation.",
+    "extra_value": "Extra value is the spend on both items in the {noun}s above or below expectation.",
     "periods_held": "Periods counts those in which a rule met its thresholds.",
 }
 
@@ -78,6 +78,7 @@ def _explorable(findings: Findings, page: Page, history: "History | None") -> Js
             }
             for part in page.sections
         ],
+        "hint": _hint(contents, noun),
         "caution": _caution(findings) if entries else "",
         "leftOut": _left_out(findings, len(rows), contents.how_chosen),
         "meanings": meanings,
@@ -101,6 +102,15 @@ def _headline(line: Line, contents: Contents) -> Json:
     ]
     remarks = [*([] if is_in_sentence else line.remarks or [entry.remark]), " · ".join(worth)]
     return {"row": place, "remarks": [printable(remark) for remark in remarks if remark]}
+
+
+def _hint(contents: Contents, noun: str) -> str:
+    if not contents.entries:
+        return (
+            f"That does not show that nothing is linked: a weak or rare link takes more {noun}s to be seen."
+        )
+    over_time = ", and its course over time" if contents.courses else ""
+    return f"Select any finding to see the counts behind it{over_time}."
 
 
 def _caution(findings: Findings) -> str:
@@ -154,6 +164,7 @@ def _tabular(findings: Findings, page: Page) -> Json:
     ]
     return {
         "answer": [{"title": printable(part.title), "table": _table(part)} for part in page.sections],
+        "hint": "",
         "caution": " ".join(map(printable, page.legend)),
         "leftOut": _left_out(findings, len(rows), "the first in order"),
         "meanings": [],

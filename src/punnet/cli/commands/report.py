@@ -21,8 +21,8 @@ class Page(Group):
     def check(self, other_paths: Sequence[Path]) -> None:
         from punnet.report.page import check_ready
 
-        check_ready(self.path)
         refuse_overwriting(self.output, other_paths)
+        check_ready(self.path)
 
     @property
     def path(self) -> str:
@@ -52,7 +52,7 @@ def command(
 
     INPUT may also be any result saved as Parquet, which is shown as it is.
     """
-    from punnet.api.reporting import report
+    from punnet.api.reporting import report_on
 
     options = given(
         control=control,
@@ -64,6 +64,6 @@ def command(
         target=source.target,
     )
     options |= scope.keywords()
-    for sentence in report(source.open(saved=_EveryKind()), page.path, title=page.title, **options):
+    for sentence in report_on(source.open(saved=_EveryKind()), page.path, page.title, **options):
         say(sentence)
     say(f"Wrote {page.path}. Open it in a browser.")

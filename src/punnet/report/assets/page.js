@@ -42,6 +42,7 @@ function showView(index) {
     "summary",
     pieces.map((piece, place) => text(place % 2 ? "code" : "span", piece)),
   );
+  byId("hint").textContent = view.hint;
   byId("left-out").textContent = view.leftOut;
   byId("meanings").textContent = view.meanings.join(" ");
   byId("explorer").hidden = !view.rows.length;
@@ -281,7 +282,7 @@ function familyLines([first, ...rest]) {
     byId(`unfold-${first.family}`).focus();
   };
   const unfold = button(
-    `${isOpen ? "Hide" : "Show"} ${counted(rest.length, "related finding")}`,
+    `${isOpen ? "Hide" : "Show"} ${view.kind === "rules" ? "the reverse" : counted(rest.length, "related finding")}`,
     toggle,
     "link unfold",
   );

@@ -25,6 +25,7 @@ _CELLS = {
 }
 TABLE_TEMPLATE = template(
     {
+        "font": {"size": 11},
         "plot_bgcolor": "#d5dbe2",
         "xaxis": {"side": "top", "showgrid": False, "tickangle": 0},
         "yaxis": {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 6},
@@ -74,18 +75,27 @@ def contingency(items: Sequence[Any], observed: Sequence[int], expected: Sequenc
         "type": "heatmap",
         "z": [[doublings(observed[c] / expected[c]) if expected[c] > 0 else 0 for c in row] for row in grid],
         "text": [
-            [f"<b>{observed[c]:,}</b><br>expected {wording.number(expected[c])}" for c in row] for row in grid
+            [f"<b>{observed[c]:,}</b><br>expected<br>{wording.number(expected[c])}" for c in row]
+            for row in grid
         ],
     }
     rows = ["<br>".join(_state(item, cell >> bit & 1) for bit, item in enumerate(down)) for _, cell in grid]
     columns = [_state(items[-1], present) for present in (1, 0)]
-    row_height = max(64, 12 + 16 * (rows[-1].count("<br>") + 1))
-    layout = {"xaxis": ticks(columns), "yaxis": ticks(rows), "height": 60 + half * row_height}
+    row_height = max(70, 12 + _height(rows[-1]))
+    layout = {
+        "xaxis": ticks(columns),
+        "yaxis": ticks(rows),
+        "height": 20 + _height(columns[1]) + half * row_height,
+    }
     return {"data": [trace], "layout": layout}
 
 
+def _height(text: str) -> int:
+    return 15 * (text.count("<br>") + 1)
+
+
 def _state(item: Any, present: int) -> str:
-    return label(f"{'with' if present else 'without'} {item}", 18, 3)
+    return label(f"{'with' if present else 'without'} {item}", 13, 5)
 
 
 def course(row: Row, counts: "Course", noun: str) -> Json:

@@ -14,11 +14,12 @@ _MOST_SWEEPS = 8
 
 
 def place(edges: Counts, n_columns: int, n_rows: int) -> Counts:
-    """The column and row of each node. `edges` has shape (edges, 2), and numbers neighbours close together."""
+    """The column and row of each node. `edges` has shape (edges, 2); neighbours have close numbers."""
     n_nodes, slots = int(edges.max()) + 1, np.arange(n_columns * n_rows)
     # The first `n_nodes` entries are the nodes' slots, and the rest are free.
     spread = np.linspace(0, len(slots) - 1, n_nodes).astype(np.int64)
     order = np.concatenate([spread, np.setdiff1d(slots, spread)])
+    # Each node in turn moves to the slot, free or taken, that lowers the cost most.
     for _ in range(_MOST_SWEEPS):
         before = order
         for node in range(n_nodes):

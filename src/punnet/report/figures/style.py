@@ -56,7 +56,6 @@ def template(layout: Json, traces: Json | None = None) -> Json:
     """A figure's looks. The page holds them once, however many figures of that kind it has."""
     axis = {"automargin": True, "fixedrange": True, "gridcolor": RULE, "zeroline": False}
     shared = {
-        "font": {"family": _FONT, "size": 12, "color": INK},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",
         "margin": {"l": 8, "r": 8, "t": 8, "b": 8},
@@ -65,7 +64,8 @@ def template(layout: Json, traces: Json | None = None) -> Json:
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
     }
     axes = {name: axis | layout.get(name, {}) for name in ("xaxis", "yaxis")}
-    return {"layout": shared | layout | axes, "data": traces or {}}
+    font = {"family": _FONT, "size": 12, "color": INK} | layout.get("font", {})
+    return {"layout": shared | layout | axes | {"font": font}, "data": traces or {}}
 
 
 def ticks(texts: list[str]) -> Json:
