@@ -8,6 +8,7 @@ import numpy as np
 from punnet.errors import PunnetError
 from punnet.kernels.streaming.table import Patterns
 from punnet.model.baskets import Baskets, Hierarchy
+from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Ids, as_ids, make_rows, offsets_of
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import listed
@@ -24,6 +25,7 @@ class View:
         self.state, self.tally = state, state.tally
         self.names = [tracking.name_of(group.members, state.nodes) for group in self.tally.groups]
         self._n_items = state.nodes.n_items
+        self._known_members: dict[int, tuple[Ids, Labels, Ids]] = {}
 
     @cached_property
     def patterns(self) -> Patterns:
@@ -125,18 +127,23 @@ class View:
         bounds = lists.tags_of(number, [kept[0], kept[-1] + 1] if len(kept) else [0, 0])
         return lists.taken(self.patterns, np.arange(*np.searchsorted(self.patterns.tags, bounds)))
 
+    def _members(self, number: int) -> tuple[Ids, Labels, Ids]:
+        """The nodes that a group has held in any period, their labels, and each one's id among those."""
+        if number not in self._known_members:
+            entries = slice(*self.patterns.offsets[self.starts[number : number + 2]])
+            members = np.unique(self.patterns.nodes[entries])
+            self._known_members[number] = members, *self.state.nodes.labels_of(members.tolist())
+        return self._known_members[number]
+
     def _as_baskets(self, number: int, found: Patterns, totals: Counts) -> tuple[Baskets, Ids]:
         """Patterns whose tags are positions in `totals` as baskets, and the tag of each row."""
         group, nodes = self.tally.groups[number], self.state.nodes
-        # Every member that the group has ever held is an item, so that all ranges of a stream share labels.
-        ever = self.patterns.nodes[slice(*self.patterns.offsets[self.starts[number : number + 2]])]
-        members = np.unique(ever)
-        labels, ids = nodes.labels_of(members.tolist())
+        members, labels, ids = self._members(number)
         if group.pairs_only:
             found = _without_overlap(found)
         empty = totals.copy()
         np.subtract.at(empty, found.tags, found.weights)
-        filling = Patterns(np.arange(len(totals)), np.zeros(len(totals) + 1, np.int64), ever[:0], empty)
+        filling = Patterns(np.arange(len(totals)), np.zeros(len(totals) + 1, np.int64), members[:0], empty)
         found = lists.joined([found, filling])
         found = lists.taken(found, found.weights != 0)
         sizes = lists.sizes_of(found)
