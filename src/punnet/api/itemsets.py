@@ -3,6 +3,7 @@
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
+from punnet.api.applying import Evaluating
 from punnet.api.mlxtend import itemsets_for_mlxtend
 from punnet.api.result import Result
 from punnet.api.scoped import mine
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Itemsets(Result):
+class Itemsets(Result, Evaluating):
     """Sets of items, with how many baskets hold each. `punnet.rules` takes them in place of baskets."""
 
     kind = "itemsets"

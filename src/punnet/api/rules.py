@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, Self
 
+from punnet.api.applying import Evaluating, Recommending
 from punnet.api.itemsets import Itemsets
 from punnet.api.mlxtend import rules_for_mlxtend
 from punnet.api.result import Result
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Rules(Result):
+class Rules(Result, Recommending, Evaluating):
     """Association rules: baskets that hold the antecedent tend to hold the consequent."""
 
     kind = "rules"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -43,10 +43,12 @@ def mine_groups(
     # With nothing else to test, a group that is refused gives its error below.
     names = [name for name in relevant if name not in refusals] or relevant
     # One row more than is wanted lets the last cut tell whether it splits a tie.
-    changes: dict[str, Any] = {"top": query.top and query.top + 1}
-    if hasattr(query, "n_families"):
-        changes["n_families"] = max(1, len(groups) - len(refusals))
-    own_query = replace(query, **changes, max_results=query.max_results + bool(query.top))
+    own_query = replace(
+        query,
+        top=query.top and query.top + 1,
+        max_results=query.max_results + bool(query.top),
+        n_families=max(1, len(groups) - len(refusals)),
+    )
     found: dict[str, Findings] = {}
     n_rows = 0
     with progress.task("Mining groups", len(names)) as advance:

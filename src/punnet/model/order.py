@@ -1,11 +1,11 @@
-"""The order of itemsets and rules: highest count first, then smallest size, then labels."""
+"""Best first: tested findings by `log_p`, itemsets and rules by highest count and smallest size; then labels."""
 
 import polars as pl
 
 from punnet.errors import PunnetError
 
 _ITEM_LISTS = ("items", "antecedent", "consequent")
-_LOW_IS_BEST = ("fisher_p", "log_fisher_p", *_ITEM_LISTS)
+_LOW_IS_BEST = ("log_p", "p_adjusted", "fisher_p", "log_fisher_p", *_ITEM_LISTS)
 
 
 def best_first(frame: pl.DataFrame, top: int | None = None, sort: str | None = None) -> pl.DataFrame:
@@ -27,7 +27,7 @@ def ordered_and_cut(
         return frame, ()
     if top is None or frame.height <= top:
         return best_first(frame, None, sort), ()
-    best, column = best_first(frame, top + 1, sort), sort or "count"
+    best, column = best_first(frame, top + 1, sort), sort or _lead(frame)
     note = f"Kept the best {top:,} by {column}."
     if column not in _ITEM_LISTS and (last := best[column][top - 1]) == best[column][top]:
         shown = f"{last:.4g}" if isinstance(last, float) else last
@@ -35,12 +35,17 @@ def ordered_and_cut(
     return best.head(top), (note,)
 
 
+def _lead(frame: pl.DataFrame) -> str:
+    return "log_p" if "log_p" in frame.columns else "count"
+
+
 def _keys(frame: pl.DataFrame, sort: str | None) -> list[tuple[pl.Expr, bool]]:
     """What to sort by, each with whether high values come first."""
     lists = [name for name in _ITEM_LISTS if name in frame.columns]
     size = pl.sum_horizontal(pl.col(name).list.len() for name in lists)
-    keys = [(pl.col("count"), True), (size, False), *((pl.col(name), False) for name in lists)]
-    if sort is None or sort == "count":
+    keys = [(pl.col("log_p"), False)] if _lead(frame) == "log_p" else [(pl.col("count"), True), (size, False)]
+    keys += [(pl.col(name), False) for name in lists]
+    if sort is None or sort == _lead(frame):
         return keys
     if sort not in frame.columns:
         raise PunnetError(f"`sort` must be one of {', '.join(frame.columns)}; not {sort!r}.")

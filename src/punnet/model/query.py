@@ -24,6 +24,8 @@ class Query:
     top: int | None = None
     threads: int | None = None
     max_results: int = MAX_RESULTS
+    n_families: int = 1
+    """How many searches share the chance of a false finding: one for each group of a stream."""
 
     def __post_init__(self) -> None:
         if self.min_support is not None and self.min_count is not None:
@@ -51,7 +53,9 @@ class Query:
 
     def parameters(self) -> dict[str, Any]:
         """The options to remember with a result. `threads` never changes one, so it is not among them."""
-        options = {name: value for name, value in asdict(self).items() if name != "threads"}
+        options = {
+            name: value for name, value in asdict(self).items() if name not in ("threads", "n_families")
+        }
         return {name: value.item() if hasattr(value, "item") else value for name, value in options.items()}
 
 

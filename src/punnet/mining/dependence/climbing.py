@@ -12,7 +12,15 @@ from punnet.kernels.dependence.joining import join_sets
 from punnet.kernels.dependence.pairs import Candidates, Items
 from punnet.kernels.dependence.verdicts import DISCARDED, EXTENDABLE, Verdicts, judge_classic, judge_exact
 from punnet.mining.dependence.counting import Counter
-from punnet.mining.dependence.found import Found, Level, Quota, first, room_for, room_for_verdicts
+from punnet.mining.dependence.found import (
+    Found,
+    Level,
+    Quota,
+    first,
+    join_candidates,
+    room_for,
+    room_for_verdicts,
+)
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Flags, Ids
@@ -87,7 +95,7 @@ def elder_siblings(kept: Candidates) -> Counts:
 
 
 def within_budget(kept: Candidates, siblings: Counts) -> bool:
-    return int(siblings.sum()) * 2 * kept.cells.shape[1] <= CELL_BUDGET
+    return int(siblings.sum()) * 2 * int(kept.cells.shape[1]) <= CELL_BUDGET
 
 
 def next_level(counter: Counter, items: Items, kept: Candidates, siblings: Counts, judge: Judge) -> Judged:
@@ -119,8 +127,7 @@ def join_judged(size: int, parts: list[Judged]) -> Judged:
     level = Level(
         found, sum(level.n_candidates for level in levels), sum(level.n_discarded for level in levels)
     )
-    columns = zip(room_for(size, 0), *(part.kept for part in parts), strict=True)
-    return Judged(level, Candidates._make(np.concatenate(column) for column in columns))
+    return Judged(level, join_candidates(size, [part.kept for part in parts]))
 
 
 def too_many_to_extend(size: int) -> PunnetError:

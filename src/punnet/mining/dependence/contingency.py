@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -63,7 +64,7 @@ def find_contingency(baskets: Baskets, query: ContingencyQuery) -> Findings:
     chi2, degrees = float(pearson.chi2[0]), len(cells) - len(ids) - 1
     tests = [_exact_test(cells), ("chi-squared", chi2, degrees, chi2_log_p(chi2, float(degrees)), None)]
     control = control_for(baskets, counts, query.control) if len(ids) == 2 else NO_CONTROL
-    parameters = {"items": labels.names.gather(ids).to_list(), "control": control.names}
+    parameters: dict[str, Any] = {"items": labels.names.gather(ids).to_list(), "control": control.names}
     tables = {"items": labels.to_frame().with_columns(count=counts)[ids]}
     sentences = [
         "These p-values are for this one set. If you chose it by looking at many, they are too small."

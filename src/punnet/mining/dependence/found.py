@@ -39,7 +39,7 @@ class Found(NamedTuple):
     @classmethod
     def join(cls, size: int, parts: Sequence["Found"]) -> "Found":
         nothing = cls.among(room_for(size, 0), room_for_verdicts(0))
-        return cls._make(np.concatenate(columns) for columns in zip(nothing, *parts, strict=True))
+        return cls(*(np.concatenate(columns) for columns in zip(nothing, *parts, strict=True)))
 
     def take(self, rows: NDArray[Any]) -> "Found":
         return self._make(column[rows] for column in self)
@@ -85,6 +85,10 @@ def room_for(size: int, n_sets: int) -> Candidates:
 
 def first(candidates: Candidates, n_sets: int) -> Candidates:
     return Candidates(candidates.sets[:n_sets], candidates.cells[:n_sets])
+
+
+def join_candidates(size: int, parts: Sequence[Candidates]) -> Candidates:
+    return Candidates(*(np.concatenate(column) for column in zip(room_for(size, 0), *parts, strict=True)))
 
 
 def room_for_verdicts(n_sets: int) -> Verdicts:

@@ -92,10 +92,6 @@ def select_rows(frame: pl.DataFrame, query: DependenceQuery, labels: Labels) -> 
 
 def in_order(frame: pl.DataFrame, query: DependenceQuery) -> tuple[pl.DataFrame, tuple[str, ...]]:
     """Apply `sort`, `top` and `max_results`, and say what was cut."""
-    frame, notes = (
-        ordered_and_cut(frame, query.sort, query.top)
-        if query.sort
-        else (frame.sort("log_p", "items").head(query.top or frame.height), ())
-    )
+    frame, notes = ordered_and_cut(frame, query.sort or "log_p", query.top)
     Quota(query.max_results).spend(frame.height)
     return frame, notes

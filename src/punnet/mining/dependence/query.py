@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from punnet.errors import PunnetError
 from punnet.kernels.dependence.verdicts import CellSupport
@@ -27,8 +26,6 @@ class DependenceQuery(Query):
     min_customers: int | None = None
     target: str | None = None
     of: str = "items"
-    n_families: int = 1
-    """How many searches share `alpha`."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -111,6 +108,3 @@ class DependenceQuery(Query):
     def log_divisor(self, size: int, n_possible: int) -> float:
         """ln of what divides `alpha` for one set. Pairs get half of it, triples a quarter, and so on."""
         return math.log(2 ** (size - 1) * max(1, n_possible) * self.n_families)
-
-    def parameters(self) -> dict[str, Any]:
-        return {name: value for name, value in super().parameters().items() if name != "n_families"}

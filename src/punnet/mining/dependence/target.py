@@ -11,7 +11,7 @@ from punnet.kernels.dependence.pairs import Candidates
 from punnet.kernels.dependence.verdicts import DISCARDED, Verdicts
 from punnet.mining.dependence import climbing
 from punnet.mining.dependence.counting import LocalCounter
-from punnet.mining.dependence.found import Found, Level
+from punnet.mining.dependence.found import Found, Level, join_candidates
 from punnet.mining.dependence.search import Search
 from punnet.mining.ranked import Ranking
 from punnet.model.labels import Labels
@@ -53,9 +53,7 @@ class TargetSearch(Search):
         among_conditions = climbing.next_level(
             self.counter, self.items, conditions, siblings, only_counting
         ).kept
-        kept = Candidates._make(
-            np.concatenate(column) for column in zip(among_conditions, on_target, strict=True)
-        )
+        kept = join_candidates(2, [among_conditions, on_target])
         siblings = climbing.elder_siblings(kept) * (kept.sets[:, 0] >= self.n_conditions)
         level = climbing.next_level(self.counter, self.items, kept, siblings, self.judge(3)).level
         self.levels.append(

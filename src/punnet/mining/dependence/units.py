@@ -58,7 +58,7 @@ class Units:
         )
         offsets = offsets_of(np.concatenate([np.diff(run.offsets) for run in runs]))
         strata, home, moved = (np.concatenate([run[column] for run in runs]) for column in (1, 2, 3))
-        return Margins(offsets, as_ids(strata), home, moved, totals)
+        return Margins(offsets, as_ids(strata), as_counts(home), as_counts(moved), totals)
 
     def margins_of(self, ranks: Ids, totals: Counts) -> Margins:
         """The counts by stratum of a few ascending `ranks` alone."""

@@ -49,12 +49,11 @@ def _blocks(n_sets: int) -> list[tuple[int, int]]:
     return [(start, min(start + _SETS_A_CALL, n_sets)) for start in range(0, n_sets, _SETS_A_CALL)]
 
 
-def derive(index: Index, terms: Terms, keep: str, n_varying: int, limit: int, threads: int | None) -> Ids:
-    """The rules to keep, a row each, in the order of their sets. Raises `TooMany` past `limit`.
-
-    `n_varying` counts the items that are in some baskets but not in all.
-    """
-    mark, quota = _marker(index, terms, keep, n_varying), Quota(limit)
+def derive(
+    index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit: int, threads: int | None
+) -> Ids:
+    """The rules to keep, a row each, in the order of their sets. Raises `TooMany` past `limit`."""
+    mark, quota = _marker(index, terms, keep, log_thresholds), Quota(limit)
 
     def split_sets(piece: tuple[int, int]) -> list[Ids]:
         (start, stop), found = piece, []
@@ -76,21 +75,24 @@ def derive(index: Index, terms: Terms, keep: str, n_varying: int, limit: int, th
     return np.concatenate([np.empty((0, 4), np.int32), *(rules for piece in found for rules in piece)])
 
 
-def _marker(index: Index, terms: Terms, keep: str, n_varying: int) -> Marker | None:
+def _marker(index: Index, terms: Terms, keep: str, log_thresholds: Floats) -> Marker | None:
     if keep == "essential":
         return partial(mark_essential, index, terms, best_supersets(index))
     if keep == "productive":
         return partial(mark_productive, index, terms.n_baskets)
     if keep == "significant":
-        return partial(mark_significant, index, terms.n_baskets, _log_thresholds(n_varying))
+        return partial(mark_significant, index, terms.n_baskets, log_thresholds)
     return None
 
 
-def _log_thresholds(n_varying: int) -> Floats:
-    """By size k: alpha, shared out among the sizes, the sets of that size and the k rules of each."""
+def significance_thresholds(n_varying: int, n_families: int) -> Floats:
+    """By size k, ln of alpha shared out among the sizes, the sets of that size and the k rules of each.
+
+    `n_varying` counts the items that are in some baskets but not in all.
+    """
     thresholds = np.full(MOST_ITEMS + 1, -np.inf)
     for k in range(2, min(n_varying, MOST_ITEMS) + 1):
-        thresholds[k] = math.log(ALPHA) - math.log(2 ** (k - 1) * k * math.comb(n_varying, k))
+        thresholds[k] = math.log(ALPHA / n_families) - math.log(2 ** (k - 1) * k * math.comb(n_varying, k))
     return thresholds
 
 

@@ -14,7 +14,7 @@ from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
 from punnet.mining.itemsets.query import Constraints, size_conditions
 from punnet.mining.itemsets.search import TooMany
 from punnet.mining.itemsets.threshold import WORKING_ROWS, Search, answer, smallest
-from punnet.mining.rules.deriving import ALPHA, derive, symmetric
+from punnet.mining.rules.deriving import ALPHA, derive, significance_thresholds, symmetric
 from punnet.mining.rules.measuring import with_measures
 from punnet.mining.rules.query import RuleQuery
 from punnet.model.findings import Findings
@@ -62,11 +62,12 @@ class Question:
     def findings(self, index_at: IndexAt, item_counts: Counts, least: int | None, *notes: str) -> Findings:
         query, n_baskets = self.query, self._n_baskets
         n_varying = int(((item_counts > 0) & (item_counts < n_baskets)).sum())
+        log_thresholds = significance_thresholds(n_varying, query.n_families)
 
         def run(least: int, most_items: int | None, limit: int) -> pl.DataFrame:
             index = index_at(least, self.needed_size(most_items), max(limit, WORKING_ROWS))
             terms = self._terms(most_items)
-            rules = derive(index, terms, self._keep, n_varying, limit, query.threads)
+            rules = derive(index, terms, self._keep, log_thresholds, limit, query.threads)
             frame = self._frame(index, rules)
             if self._keep == "essential":
                 frame = frame.with_columns(symmetric=symmetric(index, terms, rules))
