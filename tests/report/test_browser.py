@@ -156,7 +156,7 @@ def test_every_other_kind_of_result_has_a_page(visit, shop, tmp_path):
         "Observed against expected": pn.contingency(shop, ["gin", "tonic water"]),
     }
     for number, (words, result) in enumerate(expected.items()):
-        report_on(result, tmp_path / f"{number}.html", None)
+        result.report(tmp_path / f"{number}.html")
         page = visit(tmp_path / f"{number}.html")
         assert words in page.inner_text("body")
         assert bool(names(page)) == page.is_visible("#listing") == bool(len(result))

@@ -7,13 +7,11 @@ import polars as pl
 import pytest
 
 import punnet as pn
-from punnet.api.reporting import Reporting
+from punnet.api.result import Result
 from punnet.report.figures.placing import place
 from tests.support import spelled
 
-
-def plot(result, *arguments, **options):
-    return Reporting.plot(result, *arguments, **options)
+plot = Result.plot
 
 
 def test_a_rules_table_has_the_counts_and_what_independence_expects():

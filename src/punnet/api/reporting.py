@@ -67,7 +67,7 @@ def report_on(data: Any, path: str | os.PathLike[str], title: str | None, **opti
         write_report([data.findings], path, title)
         return data.summary
     stream = _as_stream(data)
-    every_level = {"level": "all"} if "taxonomy" in options and stream is None else {}
+    every_level: dict[str, Any] = {"level": "all"} if "taxonomy" in options and stream is None else {}
     found = punnet.dependencies(stream or data, **every_level | options)
     shared = {option: value for option, value in options.items() if option in _FOR_RULES_TOO}
     rules = punnet.rules(stream or data, consequent=options.get("target"), **shared)

@@ -24,7 +24,7 @@ SCATTER_TEMPLATE = template(
 )
 BARS_TEMPLATE = template(
     {"xaxis": _SHARE, "yaxis": {"autorange": "reversed", "showgrid": False, "ticklabelstandoff": 6}},
-    {"bar": [{"orientation": "h", "hoverinfo": "text", "textposition": "auto", "cliponaxis": False}]},
+    {"bar": [{"orientation": "h", "hoverinfo": "text", "textposition": "auto", "insidetextanchor": "start"}]},
 )
 
 
