@@ -242,7 +242,10 @@ function matching() {
       return (row) => ("most" in dataset ? row.values[place] <= bound : row.values[place] >= bound);
     });
   const rows = view.rows.filter((row) => {
-    const found = [row.name, ...row.nodes.map((node) => view.nodes[node].code)].join(" ").toLowerCase();
+    const texts = row.values.filter((value) => typeof value === "string");
+    const found = [row.name, ...texts, ...row.nodes.map((node) => view.nodes[node].code)]
+      .join(" ")
+      .toLowerCase();
     return (
       words.every((word) => found.includes(word)) &&
       (!direction || row.relation === direction) &&
