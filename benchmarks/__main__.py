@@ -14,9 +14,7 @@ def main() -> int:
     names = [module.name for module in pkgutil.iter_modules(suites.__path__)]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="suite", help=f"any of {', '.join(names)} (all)")
-    parser.add_argument(
-        "--only", default="", metavar="TEXT", help="rows whose 'table title: case' holds TEXT"
-    )
+    parser.add_argument("--only", default="", metavar="TEXT", help="rows whose 'table title: case' holds TEXT")
     parser.add_argument("--repeats", type=int, default=5, metavar="N", help="timed runs after a warm-up (5)")
     parser.add_argument("--limit", type=float, default=30, metavar="S", help="seconds allowed a peer (30)")
     parser.add_argument("--reuse", action="store_true", help="take the peers' timings from earlier runs")
@@ -30,9 +28,7 @@ def main() -> int:
 
     bench = Bench(**options)
     print(describe_machine(), flush=True)
-    print(
-        f"Seconds are medians of {bench.repeats} after a warm-up, unless marked. MB are peak resident memory."
-    )
+    print(f"Seconds are medians of {bench.repeats} after a warm-up, unless marked. MB are peak resident memory.")
     for name in chosen:
         import_module(f"benchmarks.suites.{name}").run(bench)
     for fault in bench.faults:

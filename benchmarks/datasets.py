@@ -34,9 +34,7 @@ def lists(name: str) -> list[list[int]]:
 def _write_matrix(name: str, path: Path) -> None:
     lines = _order_lines(name).drop_nulls().unique()
     rows, columns = (column.rank("dense").to_numpy().astype(np.int32) - 1 for column in lines)
-    sparse.save_npz(
-        path, sparse.csr_matrix((np.ones(len(rows), np.bool_), (rows, columns))), compressed=False
-    )
+    sparse.save_npz(path, sparse.csr_matrix((np.ones(len(rows), np.bool_), (rows, columns))), compressed=False)
 
 
 def _order_lines(name: str) -> Any:

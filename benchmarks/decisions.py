@@ -29,16 +29,13 @@ def between_small_and_large_baskets(random: Generator, **options: Any) -> int:
 def between_appetites(random: Generator) -> int:
     """Unrelated items, whose baskets grow by half and vary more."""
     shape = (simulations.N_BASKETS, 1)
-    old, new = (
-        simulations.independent(random, random.gamma(k, mean / k, shape)) for k, mean in ((4, 1), (2, 1.5))
-    )
+    old, new = (simulations.independent(random, random.gamma(k, mean / k, shape)) for k, mean in ((4, 1), (2, 1.5)))
     return len(pn.compare(old, new))
 
 
 def finds_a_change(random: Generator, new_lift: float) -> bool:
     old, new = (
-        np.column_stack([simulations.pair(random, lift), simulations.independent(random)])
-        for lift in (1, new_lift)
+        np.column_stack([simulations.pair(random, lift), simulations.independent(random)]) for lift in (1, new_lift)
     )
     return [0, 1] in pn.compare(old, new).to_polars()["items"].to_list()
 
@@ -78,9 +75,7 @@ def _loyal_shoppers(random: Generator, n_items: int) -> pl.DataFrame:
 
 
 def _shoppers_findings(lines: pl.DataFrame, **options: Any) -> pl.DataFrame:
-    return pn.dependencies(
-        pn.read(lines, basket="visit", item="item", customer="shopper"), **options
-    ).to_polars()
+    return pn.dependencies(pn.read(lines, basket="visit", item="item", customer="shopper"), **options).to_polars()
 
 
 def among_loyal_shoppers(random: Generator, n_items: int, **options: Any) -> int:

@@ -74,9 +74,7 @@ def rusket_itemsets(way: str, data: str, count: int) -> Trial:
     import pyarrow as pa
 
     mine, n_baskets = _rusket_miner(way, data, count)
-    return Trial(
-        mine, lambda found: _sets(found["support"] * n_baskets, pa.array(found["itemsets"]), n_baskets)
-    )
+    return Trial(mine, lambda found: _sets(found["support"] * n_baskets, pa.array(found["itemsets"]), n_baskets))
 
 
 def rusket_rules(way: str, data: str, count: int, confidence: float) -> Trial:
@@ -129,9 +127,7 @@ def _frame_rules(
         found = derive(mine(), n_baskets, min_threshold=confidence - _ROUNDING, return_metrics=measures)
         return found[found["consequents"].map(len) <= consequent_size] if consequent_size else found
 
-    return Trial(
-        run, lambda found: digest(found["support"] * n_baskets, found["antecedents"], found["consequents"])
-    )
+    return Trial(run, lambda found: digest(found["support"] * n_baskets, found["antecedents"], found["consequents"]))
 
 
 def _sets(counts: Any, items: Any, n_baskets: int) -> Answer:

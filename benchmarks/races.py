@@ -102,9 +102,7 @@ class _Scoreboard:
             limit = min((1 + 2 * measured.seconds for measured in finished.values()), default=None)
             measured = self._bench.measure(tool, rival.is_peer, limit)
             if measured.answer and rival.agrees and not rival.agrees(our_answer, measured.answer):
-                measured = Measurement(
-                    "disagrees", reason=f"another answer, of {measured.answer.size:,} rows"
-                )
+                measured = Measurement("disagrees", reason=f"another answer, of {measured.answer.size:,} rows")
             (finished if measured.answer else others)[way] = measured
             if measured.reason:
                 self._note(race, f"{rival.name} {way}".strip() + f": {measured.reason}")

@@ -128,9 +128,7 @@ class _ColdWatcher(progress.Watcher):
         self.cold = True
 
 
-def _work(
-    parent: Connection, tool: Tool, repeats: int, limit: float, is_peer: bool, give_up_if_cold: bool
-) -> None:
+def _work(parent: Connection, tool: Tool, repeats: int, limit: float, is_peer: bool, give_up_if_cold: bool) -> None:
     os.setpgrp()  # So that a time-out ends the commands that a trial started, too.
     if is_peer:  # Some would take the whole machine down.
         with suppress(ValueError):

@@ -17,9 +17,7 @@ settings.load_profile("punnet")
 
 
 def pytest_addoption(parser):
-    parser.addoption(
-        "--no-public-data", action="store_true", help="skip the tests that read public data sets"
-    )
+    parser.addoption("--no-public-data", action="store_true", help="skip the tests that read public data sets")
 
 
 def pytest_configure(config):

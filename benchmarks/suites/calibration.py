@@ -62,9 +62,7 @@ NULLS = {
     "target: Titanic, survival shuffled": Null(decisions.with_a_shuffled_target),
     "customer: loyal shoppers, 2,000 items": Null(partial(decisions.among_loyal_shoppers, n_items=2000)),
     "customer: loyal shoppers, 500 items": Null(partial(decisions.among_loyal_shoppers, n_items=500)),
-    "customer: loyal shoppers, 60 items": Null(
-        partial(decisions.among_loyal_shoppers, n_items=60), is_promised=False
-    ),
+    "customer: loyal shoppers, 60 items": Null(partial(decisions.among_loyal_shoppers, n_items=60), is_promised=False),
     "the same, controlled for the customer": Null(
         partial(decisions.among_loyal_shoppers, n_items=60, control=["auto", "shopper"])
     ),
@@ -86,9 +84,7 @@ PLANTED: dict[str, Callable[[Generator], bool]] = {
         for lift in (2, 2.5)
     },
     **{
-        f"target: two answers add {risk:.0%} together": partial(
-            decisions.finds_an_interaction, extra_risk=risk
-        )
+        f"target: two answers add {risk:.0%} together": partial(decisions.finds_an_interaction, extra_risk=risk)
         for risk in (0.1, 0.2)
     },
     "customer: a pair in 10 visits of 5,000": partial(decisions.finds_a_shared_habit, n_visits=10),
@@ -134,9 +130,7 @@ def false_findings(bench: Bench) -> None:
             runs = min(CLASSIC_RUNS, bench.simulations)
             classic = f"{repeat(partial(null.count_findings, **CLASSIC), runs).mean():,.0f}"
         share, low = share_with_interval(counts)
-        table.row(
-            case, share, "met" if np.mean(counts > 0) <= ALPHA else "MISSED", f"{counts.mean():.3f}", classic
-        )
+        table.row(case, share, "met" if np.mean(counts > 0) <= ALPHA else "MISSED", f"{counts.mean():.3f}", classic)
         if low > ALPHA and null.is_promised:
             bench.faults.append(f"{title}: {case}: the family-wise error is {share}")
 

@@ -30,9 +30,7 @@ EXTRA_ROWS = [
 
 def race(kind: str, data: str, count: int, extra: bool) -> Race:
     pyfim = miners.peer("pyfim", miners.pyfim_itemsets, miners.PYFIM_WAYS, data, count, kind)
-    return Race(
-        f"{kind}, {data}, {count:,}", partial(miners.punnet_itemsets, data, count, kind), [pyfim], extra
-    )
+    return Race(f"{kind}, {data}, {count:,}", partial(miners.punnet_itemsets, data, count, kind), [pyfim], extra)
 
 
 def run(bench: Bench) -> None:

@@ -77,7 +77,5 @@ def run(bench: Bench) -> None:
     run_races(bench, "The first run after installing", races, Target(every_row=10, is_cost=True), caption)
 
     bare = Rival("bare Python", {"": partial(start, sys.executable, "-c", "pass")}, agrees=None)
-    races = [
-        Race(words, partial(start, PUNNET, *words.split()), [bare]) for words in ("--help", "rules --help")
-    ]
+    races = [Race(words, partial(start, PUNNET, *words.split()), [bare]) for words in ("--help", "rules --help")]
     run_races(bench, "Start-up", races, Target(is_cost=True))

@@ -36,9 +36,7 @@ def write_matrix(n_lines: int, path: Path) -> None:
     from scipy import sparse
 
     shape = (n_lines // 10, 20_000)
-    sparse.save_npz(
-        path, sparse.random_array(shape, density=10 / shape[1], format="csr", rng=0), compressed=False
-    )
+    sparse.save_npz(path, sparse.random_array(shape, density=10 / shape[1], format="csr", rng=0), compressed=False)
 
 
 def load_matrix(path: Path) -> Any:
@@ -48,9 +46,7 @@ def load_matrix(path: Path) -> Any:
 
 
 def write_lines(n_lines: int, path: Path) -> None:
-    item_lists(n_lines).select(pl.col("item").list.join(",")).write_csv(
-        path, include_header=False, quote_style="never"
-    )
+    item_lists(n_lines).select(pl.col("item").list.join(",")).write_csv(path, include_header=False, quote_style="never")
 
 
 def write_arrays(n_lines: int, path: Path) -> None:
@@ -66,10 +62,7 @@ def write_onehot(n_cells: int, path: Path) -> None:
 def write_table(n_cells: int, path: Path) -> None:
     random, n_rows = np.random.default_rng(0), n_cells // 15
     numbers = {f"number{column}": random.gamma(2, 20, n_rows).round(1) for column in range(5)}
-    levels = {
-        f"answer{n}": "level " + pl.Series(random.integers(n, size=n_rows)).cast(pl.String)
-        for n in range(2, 12)
-    }
+    levels = {f"answer{n}": "level " + pl.Series(random.integers(n, size=n_rows)).cast(pl.String) for n in range(2, 12)}
     pl.DataFrame(numbers | levels).write_csv(path)
 
 
@@ -95,9 +88,7 @@ LAYOUTS = {
     "order lines in CSV": Layout("csv", lambda n, path: order_lines(n).write_csv(path), _KEYS),
     "order lines in Parquet": Layout("parquet", write_parquet, _KEYS),
     "order lines in JSON Lines": Layout("jsonl", lambda n, path: order_lines(n).write_ndjson(path), _KEYS),
-    "order lines in a workbook": Layout(
-        "xlsx", lambda n, path: order_lines(n).write_excel(path), _KEYS, 40_000
-    ),
+    "order lines in a workbook": Layout("xlsx", lambda n, path: order_lines(n).write_excel(path), _KEYS, 40_000),
     "lines of items": Layout("basket", write_lines, {}),
     "ragged CSV": Layout("csv", write_lines, {}),
     "JSON Lines of arrays": Layout("jsonl", write_arrays, {}),
@@ -149,9 +140,7 @@ def run(bench: Bench) -> None:
     caption = "Polars reads the two columns as text and ranks them. The results are baskets."
     run_races(bench, "Reading order lines", races, Target(every_row=2, is_cost=True), caption)
 
-    sizes = [(name, layout.usual_size) for name, layout in LAYOUTS.items()] + [
-        ("order lines in CSV", 5 * MILLION)
-    ]
+    sizes = [(name, layout.usual_size) for name, layout in LAYOUTS.items()] + [("order lines in CSV", 5 * MILLION)]
     races = [
         Race(
             f"{name}, {10 * size:,}",

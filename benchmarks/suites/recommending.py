@@ -44,9 +44,7 @@ def hit_rates(result: Any, shown: list[list[str]], hidden: list[str]) -> tuple[f
     """How often the hidden item is suggested, and is among the best sellers that the basket lacks."""
     suggestions = result.recommend(shown, top=TOP).to_polars()
     hits = (suggestions["item"].cast(pl.String) == pl.Series(hidden).gather(suggestions["basket"])).sum()
-    sellers = (
-        result.findings.tables["items"].sort("count", descending=True, maintain_order=True)["item"].to_list()
-    )
+    sellers = result.findings.tables["items"].sort("count", descending=True, maintain_order=True)["item"].to_list()
     plain_hits = sum(
         item in [seller for seller in sellers[: len(basket) + TOP] if seller not in basket][:TOP]
         for basket, item in zip(map(set, shown), hidden, strict=True)
@@ -58,9 +56,7 @@ def recommending(data: str, count: int, confidence: float) -> Trial:
     matrix = datasets.matrix(data)
     rules, baskets = pn.rules(matrix, min_count=count, min_confidence=confidence), matrix[:N_BASKETS]
     # A new result each time, so that indexing the rules is timed too.
-    return Trial(
-        lambda: pn.Rules(rules.findings).recommend(baskets, top=TOP), lambda found: Answer(len(found))
-    )
+    return Trial(lambda: pn.Rules(rules.findings).recommend(baskets, top=TOP), lambda found: Answer(len(found)))
 
 
 def _report_hits(bench: Bench) -> None:

@@ -48,9 +48,7 @@ def matrix(mean_size: int, n_baskets: int) -> sparse.csr_matrix:
 
 def order_lines(mean_size: int, n_baskets: int) -> pl.DataFrame:
     held = matrix(mean_size, n_baskets)
-    return pl.DataFrame(
-        {"basket": np.repeat(np.arange(n_baskets), np.diff(held.indptr)), "item": held.indices}
-    )
+    return pl.DataFrame({"basket": np.repeat(np.arange(n_baskets), np.diff(held.indptr)), "item": held.indices})
 
 
 def catalogue() -> pl.DataFrame:
@@ -181,9 +179,7 @@ def long_stream(millions: int, query: bool = False) -> Trial:
     if not query:
         return Trial(count, lambda stream: Answer(stream.n_baskets))
     saved = count().to_bytes()
-    return Trial(
-        lambda: pn.rules(pn.Stream.from_bytes(saved), min_support=0.01), lambda rules: Answer(len(rules))
-    )
+    return Trial(lambda: pn.rules(pn.Stream.from_bytes(saved), min_support=0.01), lambda rules: Answer(len(rules)))
 
 
 def run(bench: Bench) -> None:
@@ -210,9 +206,7 @@ def run(bench: Bench) -> None:
         Race(way, partial(command_job, way, 10), [Rival("DuckDB", {"": partial(duckdb_job, 10, way=way)})])
         for way in ("file", "shuffled file", "pipe")
     ]
-    caption = (
-        "CSV order lines to a saved state, as a whole process. DuckDB reads the file, and is already running."
-    )
+    caption = "CSV order lines to a saved state, as a whole process. DuckDB reads the file, and is already running."
     run_races(bench, "Streams through the command line", races, Target(), caption)
 
     together = baseline("one list", partial(one_at_a_time, 10, together=True), Answer.__eq__)

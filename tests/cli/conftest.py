@@ -30,9 +30,7 @@ def folder(tmp_path, monkeypatch):
     """The working folder, holding 100 baskets as baskets.txt and as orders.csv."""
     baskets = spelled(ab=40, abd=7, c=50, cd=3)
     (tmp_path / "baskets.txt").write_text("".join(" ".join(basket) + "\n" for basket in baskets))
-    lines = [
-        f"{n},{item},{'ab' if item in 'ab' else 'cd'}s,{n % 2}\n" for n, b in enumerate(baskets) for item in b
-    ]
+    lines = [f"{n},{item},{'ab' if item in 'ab' else 'cd'}s,{n % 2}\n" for n, b in enumerate(baskets) for item in b]
     (tmp_path / "orders.csv").write_text("".join(["order,sku,aisle,odd\n", *lines]))
     monkeypatch.chdir(tmp_path)
     return tmp_path

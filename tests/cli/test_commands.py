@@ -53,9 +53,7 @@ def test_items_repeat_and_columns_split(punnet, folder):
 
 def test_bins():
     assert Reading(bins=["5"]).read_options() == {"bins": 5}
-    assert Reading(bins=["a=3", "b=c=1,2.5", "d=7,"]).read_options() == {
-        "bins": {"a": 3, "b=c": [1, 2.5], "d": [7]}
-    }
+    assert Reading(bins=["a=3", "b=c=1,2.5", "d=7,"]).read_options() == {"bins": {"a": 3, "b=c": [1, 2.5], "d": [7]}}
 
 
 def test_several_files(punnet, folder):
@@ -65,11 +63,7 @@ def test_several_files(punnet, folder):
 
 def test_rules_from_saved_itemsets(punnet):
     punnet("itemsets baskets.txt --min-count 2 -o sets.parquet")
-    assert (
-        punnet("rules sets.parquet --min-count 5").rows
-        == punnet("rules baskets.txt --min-count 5").rows
-        != []
-    )
+    assert punnet("rules sets.parquet --min-count 5").rows == punnet("rules baskets.txt --min-count 5").rows != []
     assert "--where cannot apply" in punnet("rules sets.parquet --where x").error
     assert "saved itemsets, not baskets" in punnet("dependencies sets.parquet").error
 
@@ -167,9 +161,7 @@ def test_running_out_of_memory_is_explained(punnet, monkeypatch):
 
 
 def test_options_are_respelled_as_flags():
-    said = (
-        '`min_count` `layout="table"` `ignore_case=True` `time="Sold on"` `basket=["a", "b"]` `top=N` `other`'
-    )
+    said = '`min_count` `layout="table"` `ignore_case=True` `time="Sold on"` `basket=["a", "b"]` `top=N` `other`'
     assert (
         respell(said)
         == "--min-count --layout table --ignore-case --time 'Sold on' --basket a --basket b --top N `other`"

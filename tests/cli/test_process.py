@@ -44,9 +44,7 @@ def on_a_terminal(command):
 
 @pytest.mark.parametrize("arguments", [["--help"], ["rules", "--help"]])
 def test_help_imports_nothing_heavy(arguments):
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", *PUNNET[1:], *arguments], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-X", "importtime", *PUNNET[1:], *arguments], capture_output=True, text=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "Usage" in done.stdout
     assert "typer" in imported
@@ -58,9 +56,7 @@ def test_version(punnet):
 
 
 def test_standard_input_to_standard_output():
-    done = subprocess.run(
-        [*PUNNET, "itemsets", "-", "--top", "1"], input=b"a b\na\na c d\n", capture_output=True
-    )
+    done = subprocess.run([*PUNNET, "itemsets", "-", "--top", "1"], input=b"a b\na\na c d\n", capture_output=True)
     assert done.stdout == b'items,count,support\n"[""a""]",3,1.0\n'
 
 

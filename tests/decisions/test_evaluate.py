@@ -188,9 +188,7 @@ def test_a_range_of_a_stream():
 
 def test_a_group_of_pair_counts_rechecks_only_what_it_can():
     rng = random.Random(0)
-    baskets = [
-        [*rng.sample(range(3, 60), rng.randint(4, 12)), *range(3 * (row % 2))] for row in range(60_000)
-    ]
+    baskets = [[*rng.sample(range(3, 60), rng.randint(4, 12)), *range(3 * (row % 2))] for row in range(60_000)]
     stream = pn.Stream(memory_mb=1).update(baskets)
     assert stream.groups()[0][1].pairs_only
     checked = pn.itemsets(baskets, min_support=0.4).evaluate(stream).to_polars()
@@ -200,7 +198,5 @@ def test_a_group_of_pair_counts_rechecks_only_what_it_can():
         (3, None, None),
     ]
     for control, held in ("none", True), ("size", None):
-        found = pn.dependencies(
-            baskets[:2000], control=control, max_size=2, containing=0, direction="positive"
-        )
+        found = pn.dependencies(baskets[:2000], control=control, max_size=2, containing=0, direction="positive")
         assert found.evaluate(stream).to_polars()["held"].to_list() == [held] * 2

@@ -12,9 +12,7 @@ def random_baskets(seed, count=300, n_items=14):
     """Two kinds of shopper, so that some items go together and others keep apart."""
     rng = random.Random(seed)
     rates = [[rng.choice([0.05, 0.3, 0.7]) for _ in range(n_items)] for _ in range(2)]
-    return [
-        [3 * item for item, rate in enumerate(rates[row % 2]) if rng.random() < rate] for row in range(count)
-    ]
+    return [[3 * item for item, rate in enumerate(rates[row % 2]) if rng.random() < rate] for row in range(count)]
 
 
 def naive(offers, apart, baskets, top):
@@ -22,14 +20,8 @@ def naive(offers, apart, baskets, top):
     rows = []
     for number, basket in enumerate(map(set, baskets)):
         best = {}
-        for condition, item, score, _, finding in sorted(
-            offers, key=lambda o: (-o[2], -o[3], len(o[0]), o[1])
-        ):
-            if (
-                basket >= set(condition)
-                and item not in basket
-                and not any({item, i} in apart for i in basket)
-            ):
+        for condition, item, score, _, finding in sorted(offers, key=lambda o: (-o[2], -o[3], len(o[0]), o[1])):
+            if basket >= set(condition) and item not in basket and not any({item, i} in apart for i in basket):
                 best.setdefault(item, (item, score, condition, finding))
         rows += [(number, rank, *row) for rank, row in enumerate(list(best.values())[:top], 1)]
     return rows
@@ -99,9 +91,7 @@ def test_one_basket_by_code_or_name(coded, basket):
 
 
 def test_codes_outrank_names_and_baskets_keep_their_keys(coded):
-    later = pl.DataFrame(
-        {"order": ["x", "y"], "till": [1, 2], "sku": ["z", "a"], "name": ["the a", "renamed"]}
-    )
+    later = pl.DataFrame({"order": ["x", "y"], "till": [1, 2], "sku": ["z", "a"], "name": ["the a", "renamed"]})
     one = coded.recommend(pn.read(later, basket="order", item="sku", label="name"))
     assert one.to_polars().select("basket", "item").rows() == [("y", "the b")]
     assert "1 item unknown" in one.summary[-1]

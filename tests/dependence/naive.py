@@ -24,8 +24,7 @@ def weights_by_shift(cells):
     high = min(cell for cell, sign in zip(cells, signs, strict=True) if sign < 0)
     total = math.factorial(sum(cells))
     return {
-        t: total
-        // math.prod(math.factorial(cell + sign * t) for cell, sign in zip(cells, signs, strict=True))
+        t: total // math.prod(math.factorial(cell + sign * t) for cell, sign in zip(cells, signs, strict=True))
         for t in range(low, high + 1)
     }
 
@@ -72,9 +71,7 @@ def controlled_test(baskets, pair, groups=None, by_size=True):
 def expected_cells(cells):
     size, n = len(cells).bit_length() - 1, sum(cells)
     shares = [Fraction(sum(c for i, c in enumerate(cells) if i >> bit & 1), n) for bit in range(size)]
-    return [
-        n * math.prod(s if i >> bit & 1 else 1 - s for bit, s in enumerate(shares)) for i in range(len(cells))
-    ]
+    return [n * math.prod(s if i >> bit & 1 else 1 - s for bit, s in enumerate(shares)) for i in range(len(cells))]
 
 
 def classic_chi2(cells):
@@ -85,9 +82,7 @@ def is_supported(cells, cell_count, cell_fraction):
     return sum(cell >= cell_count for cell in cells) / len(cells) >= cell_fraction
 
 
-def exact_dependencies(
-    baskets, max_size, alpha=0.05, by_size=False, groups=None, cell_count=0, cell_fraction=0
-):
+def exact_dependencies(baskets, max_size, alpha=0.05, by_size=False, groups=None, cell_count=0, cell_fraction=0):
     """{items: (ln p, direction)}, with no bound, screen or shortcut."""
     baskets = [set(basket) for basket in baskets]
     counts = Counter(item for basket in baskets for item in basket)

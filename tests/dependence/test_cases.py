@@ -29,9 +29,7 @@ ONLINE_RETAIL = {"basket": "InvoiceNo", "item": "Description"}
 def test_known_counts(name, reading, options, expected):
     found = pn.dependencies(pn.read(data_file(name), **reading), **options)
     pairs = found.to_polars().filter(pl.col("items").list.len() == 2)
-    tally = Counter(
-        pairs["direction"], pairs=pairs.height, triples=len(found) - pairs.height, baskets=found.n_baskets
-    )
+    tally = Counter(pairs["direction"], pairs=pairs.height, triples=len(found) - pairs.height, baskets=found.n_baskets)
     assert {key: tally[key] for key in expected} == expected
     assert found.by_size["size"].max() == options.get("max_size", 3)
     assert ((pairs["lift"] > 1) == (pairs["direction"] == "positive")).all()
@@ -101,9 +99,7 @@ def test_table_3(census, table_3):
     )
     for row in table_3:
         table = pn.contingency(census, [row["a"], row["b"]])
-        interest = {
-            tuple(cell["present"]): cell["interest"] for cell in table.to_polars().iter_rows(named=True)
-        }
+        interest = {tuple(cell["present"]): cell["interest"] for cell in table.to_polars().iter_rows(named=True)}
         cells = tuple(sorted((row["a"], row["b"]))), (row["b"],), (row["a"],), ()
         interests = [row[f"interest_{cell}"] for cell in ("both", "b_only", "a_only", "neither")]
         assert [interest[cell] for cell in cells] == pytest.approx(interests, abs=6e-4)
@@ -115,13 +111,8 @@ def test_table_4(census, table_3):
     for row, numbers in zip(table_3, printed, strict=True):
         a, b = row["a"], row["b"]
         table = pn.contingency(census, [a, b])
-        share = {
-            frozenset(cell): 100 * n / 30370
-            for cell, n in table.to_polars()["present", "observed"].iter_rows()
-        }
-        assert [share[frozenset(cell)] for cell in ([a, b], [b], [a], [])] == pytest.approx(
-            numbers[:4], abs=0.051
-        )
+        share = {frozenset(cell): 100 * n / 30370 for cell, n in table.to_polars()["present", "observed"].iter_rows()}
+        assert [share[frozenset(cell)] for cell in ([a, b], [b], [a], [])] == pytest.approx(numbers[:4], abs=0.051)
         not_a, not_b, confidence = f"no {a}", f"no {b}", confidences_of(table)
         rules = (a, b), (not_a, b), (a, not_b), (not_a, not_b), (b, a), (b, not_a), (not_b, a), (not_b, not_a)
         assert [confidence[rule] for rule in rules] == pytest.approx(numbers[4:], abs=0.0051)

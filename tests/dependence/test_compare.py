@@ -19,9 +19,7 @@ def naive_change(old, new, pair, by_size):
         strata = {}
         for basket in baskets:
             strata.setdefault(naive.size_bin(len(basket - {anchor, "new"})) * by_size, []).append(basket)
-        runs.append(
-            naive.exact_test(*(naive.table_of(members, (*pair, "new")) for members in strata.values()))
-        )
+        runs.append(naive.exact_test(*(naive.table_of(members, (*pair, "new")) for members in strata.values())))
     return max(runs) if runs[0][1] == runs[1][1] else (0.0, None)
 
 
@@ -31,13 +29,10 @@ def test_against_a_brute_force(seed, control):
     old = naive.planted_baskets(seed, 6, 150) + [["i00", "i01"], ["i02", "i04"], ["i03", "i05"]] * 30
     new = naive.planted_baskets(seed + 9, 6, 120) + [["i00", "i02"], ["i01", "i04"], ["i03", "i05"]] * 30
     tests = {
-        pair: naive_change(old, new, pair, control == "size")
-        for pair in combinations([f"i0{i}" for i in range(6)], 2)
+        pair: naive_change(old, new, pair, control == "size") for pair in combinations([f"i0{i}" for i in range(6)], 2)
     }
     expected = {
-        pair: (pytest.approx(log_p), side)
-        for pair, (log_p, side) in tests.items()
-        if log_p <= math.log(0.05 / 15)
+        pair: (pytest.approx(log_p), side) for pair, (log_p, side) in tests.items() if log_p <= math.log(0.05 / 15)
     }
     frame = pn.compare(old, new, control=control).to_polars()
     assert expected
@@ -61,17 +56,15 @@ def test_lifts_counts_and_items_that_came_or_went():
 
 def test_a_shift_in_basket_sizes_is_no_change():
     random, rates = np.random.default_rng(0), np.linspace(0.05, 0.3, 20)
-    old, new = (
-        random.random((6000, 20)) < rates * random.choice(sizes, (6000, 1)) for sizes in ([1.0], [0.2, 3.0])
-    )
+    old, new = (random.random((6000, 20)) < rates * random.choice(sizes, (6000, 1)) for sizes in ([1.0], [0.2, 3.0]))
     assert len(pn.compare(old, new)) == 0
     assert len(pn.compare(old, new, control="none")) > 100
 
 
 def lines(baskets, day, names=None):
-    frame = pl.DataFrame(
-        {"order": [f"{day}/{n}" for n in range(len(baskets))], "day": day, "item": baskets}
-    ).explode("item")
+    frame = pl.DataFrame({"order": [f"{day}/{n}" for n in range(len(baskets))], "day": day, "item": baskets}).explode(
+        "item"
+    )
     return frame.with_columns(name=pl.col("item").replace(names or {}))
 
 

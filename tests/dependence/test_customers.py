@@ -56,9 +56,7 @@ def test_against_a_brute_force(seed, control):
             if (len(items) - cell.bit_count()) % 2 == (direction == "negative")
         ]
         buyers = [
-            Counter(
-                who for b, who in zip(baskets, customers, strict=True) if naive.table_of([b], items)[cell]
-            )
+            Counter(who for b, who in zip(baskets, customers, strict=True) if naive.table_of([b], items)[cell])
             for cell in cells
         ]
         assert n_customers == min(map(len, buyers))
@@ -66,9 +64,7 @@ def test_against_a_brute_force(seed, control):
         rest = [set(basket) for basket, who in zip(baskets, customers, strict=True) if str(who) != heaviest]
         controlled = control == "size" and len(items) == 2
         log_p, side = (
-            naive.controlled_test(rest, items)[:2]
-            if controlled
-            else naive.exact_test(naive.table_of(rest, items))
+            naive.controlled_test(rest, items)[:2] if controlled else naive.exact_test(naive.table_of(rest, items))
         )
         threshold = math.log(0.3) - everything.parameters["log_divisors"][str(len(items))]
         if n_customers >= 5 and log_p <= threshold and side == direction:

@@ -32,9 +32,7 @@ def stratified(strata_tables):
     baskets = weighted_baskets([[], ["a"], ["b"], ["a", "b"]] * len(strata_tables), weights)
     strata = np.repeat(np.arange(len(strata_tables)), 4)
     pair = np.array([0, 1], np.int32)
-    return [
-        column[0] for column in Lister(baskets, pair, 1, codes=strata.astype(np.int32)).test_pairs(pair[None])
-    ]
+    return [column[0] for column in Lister(baskets, pair, 1, codes=strata.astype(np.int32)).test_pairs(pair[None])]
 
 
 @pytest.mark.parametrize(
@@ -126,9 +124,7 @@ def test_size_bins():
 
 @given(st.floats(0, 1200), st.integers(1, 700))
 def test_chi2_tail(chi2, degrees):
-    assert chi2_log_p(chi2, float(degrees)) == pytest.approx(
-        stats.chi2.logsf(chi2, degrees), rel=1e-8, abs=1e-12
-    )
+    assert chi2_log_p(chi2, float(degrees)) == pytest.approx(stats.chi2.logsf(chi2, degrees), rel=1e-8, abs=1e-12)
 
 
 @given(st.floats(1e-6, 1e6))

@@ -149,9 +149,7 @@ def test_auto_control_says_what_it_chose_and_why():
     ragged = [list(letters[start : start + start % 4 + 1]) for start in range(17)]
     assert pn.dependencies(ragged).parameters["control"] == ["size"]
     assert said(pn.dependencies([sorted(set(basket) - {"q"}) for basket in ragged]), "only 16 items")
-    assert said(
-        pn.dependencies(list(map(list, pairwise(letters)))), "the largest size"
-    )
+    assert said(pn.dependencies(list(map(list, pairwise(letters)))), "the largest size")
 
 
 def test_seasons_are_not_substitutes_once_time_is_named():

@@ -17,16 +17,12 @@ from tests.support import spelled, weighted_baskets
 
 
 def by_items(result, *columns):
-    return {
-        tuple(items): tuple(rest) for items, *rest in result.to_polars().select("items", *columns).iter_rows()
-    }
+    return {tuple(items): tuple(rest) for items, *rest in result.to_polars().select("items", *columns).iter_rows()}
 
 
 def assert_same(result, expected):
     found = by_items(result, "log_p", "direction")
-    assert {items: direction for items, (_, direction) in found.items()} == {
-        k: v[1] for k, v in expected.items()
-    }
+    assert {items: direction for items, (_, direction) in found.items()} == {k: v[1] for k, v in expected.items()}
     assert {items: log_p for items, (log_p, _) in found.items()} == pytest.approx(
         {k: v[0] for k, v in expected.items()}
     )
@@ -74,9 +70,7 @@ def test_size_control_where_sizes_share_a_bin():
     baskets = [basket + [f"pad{i}" for i in range(row % 29 + 1)] for row, basket in enumerate(core)]
     found = pn.dependencies(baskets, excluding=[f"pad{i}" for i in range(29)], max_size=2, alpha=0.5)
     sets = [set(basket) for basket in baskets]
-    tests = {
-        pair: naive.controlled_test(sets, pair) for pair in combinations([f"i0{i}" for i in range(5)], 2)
-    }
+    tests = {pair: naive.controlled_test(sets, pair) for pair in combinations([f"i0{i}" for i in range(5)], 2)}
     expected = {pair: test for pair, test in tests.items() if test[0] <= math.log(0.5 / 20)}
     assert expected
     assert_same(found, expected)
@@ -85,11 +79,7 @@ def test_size_control_where_sizes_share_a_bin():
 
 def test_the_worked_example_of_size_control():
     baskets = spelled(ab=6, a=5, b=4, c=9, cd=7, ac=2, abc=5, bcd=1, abcd=3)
-    row = (
-        pn.dependencies(baskets, control="size", alpha=0.5, containing=["a", "b"])
-        .to_polars()
-        .row(0, named=True)
-    )
+    row = pn.dependencies(baskets, control="size", alpha=0.5, containing=["a", "b"]).to_polars().row(0, named=True)
     assert (row["expected"], row["log_p"]) == pytest.approx((9.1, -6.782354012), abs=1e-9)
 
 
@@ -99,15 +89,11 @@ def test_the_bounds_for_triples_lose_nothing(seed):
     random = np.random.default_rng(seed)
     held = random.random((random.integers(20, 150), 9)) < random.uniform(0.05, 0.6, 9)
     for a, b, c in random.permutation(9).reshape(3, 3):
-        held[:, c] = np.where(
-            random.random(len(held)) < 0.85, held[:, a] ^ held[:, b] ^ (seed % 2 == 0), held[:, c]
-        )
+        held[:, c] = np.where(random.random(len(held)) < 0.85, held[:, a] ^ held[:, b] ^ (seed % 2 == 0), held[:, c])
     baskets = [np.flatnonzero(row).tolist() for row in held]
     bounded = pn.dependencies(baskets, alpha=0.5, control="none")
     assert_same(bounded, naive.exact_dependencies(baskets, 3, alpha=0.5))
-    assert bounded.by_size.equals(
-        pn.dependencies(baskets, alpha=0.5, control="none", max_size=4).by_size.head(2)
-    )
+    assert bounded.by_size.equals(pn.dependencies(baskets, alpha=0.5, control="none", max_size=4).by_size.head(2))
 
 
 @pytest.mark.parametrize(
@@ -130,9 +116,7 @@ def test_classic_method_up_to_five(seed):
         seed % 4 * 4,
         (0.26, 0.5, 0.75)[seed % 3],
     )
-    found = pn.dependencies(
-        baskets, method="classic", max_size=5, cell_count=cell_count, cell_fraction=cell_fraction
-    )
+    found = pn.dependencies(baskets, method="classic", max_size=5, cell_count=cell_count, cell_fraction=cell_fraction)
     expected, pruning = naive.classic_dependencies(baskets, 5, cell_count, cell_fraction)
     assert {items: chi2 for items, (chi2,) in by_items(found, "chi2").items()} == pytest.approx(expected)
     levels = found.by_size.filter(pl.col("candidates") > 0).select("size", "candidates", "discarded")
@@ -175,7 +159,5 @@ def test_counting_named_sets():
     weights = random.integers(0, 2**40, len(distinct))
     lists = [random.permutation(8)[: random.integers(0, 6)].tolist() for _ in range(200)]
     held = [{int(item[1:]) for item in basket} for basket in distinct]
-    expected = [
-        sum(w for basket, w in zip(held, weights, strict=True) if basket >= set(ids)) for ids in lists
-    ]
+    expected = [sum(w for basket, w in zip(held, weights, strict=True) if basket >= set(ids)) for ids in lists]
     assert count_listed(weighted_baskets(distinct, weights), pl.Series(lists)).tolist() == expected

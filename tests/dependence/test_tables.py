@@ -18,12 +18,7 @@ from tests.support import data_file
 def survey():
     random = np.random.default_rng(3)
     region, plan, owner = (random.choice(list(values), 900) for values in ("nsw", "abc", "yyn"))
-    risk = (
-        0.15
-        + 0.2 * (plan == "a")
-        + 0.55 * (region == "n") * (owner == "y")
-        - 0.1 * (region == "n") * (owner == "n")
-    )
+    risk = 0.15 + 0.2 * (plan == "a") + 0.55 * (region == "n") * (owner == "y") - 0.1 * (region == "n") * (owner == "n")
     left = np.where(random.random(900) < risk, "yes", "no")
     return pl.DataFrame({"region": region, "plan": plan, "owner": owner, "left": left})
 

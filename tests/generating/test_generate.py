@@ -27,13 +27,10 @@ def test_there_are_as_many_baskets_as_asked_for(kind, baskets):
 def test_the_commands_file_reads_back(kind, suffix, tmp_path):
     path = tmp_path / f"lines.{suffix}"
     arguments = ["generate", "--kind", kind, "--baskets", "200", "--seed", "3", "-o", path]
-    done = subprocess.run(
-        [sys.executable, "-m", "punnet", *arguments], capture_output=True, text=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-m", "punnet", *arguments], capture_output=True, text=True, check=True)
     assert "synthetic" in done.stderr
     from_file, made = (
-        pn.read(source, basket="basket", item="item")
-        for source in (path, pn.generate(kind, baskets=200, seed=3))
+        pn.read(source, basket="basket", item="item") for source in (path, pn.generate(kind, baskets=200, seed=3))
     )
     assert from_file.labels.names.to_list() == made.labels.names.to_list()
     assert all(map(np.array_equal, from_file.rows, made.rows))

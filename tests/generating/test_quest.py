@@ -11,9 +11,7 @@ from punnet.generating.quest import _choose_items, _Patterns
 
 @pytest.mark.parametrize(("basket_size", "pattern_size"), [(5, 2), (10, 4), (20, 4), (40, 10)])
 def test_baskets_have_the_mean_size_asked_for(basket_size, pattern_size):
-    lines = pn.generate(
-        "quest", baskets=5_000, items=5_000, basket_size=basket_size, pattern_size=pattern_size
-    )
+    lines = pn.generate("quest", baskets=5_000, items=5_000, basket_size=basket_size, pattern_size=pattern_size)
     assert lines.height / 5_000 == pytest.approx(basket_size, rel=0.03)
     assert lines.equals(lines.unique().sort("basket", "item"))
     assert 1 <= lines["item"].min() < lines["item"].max() <= 5_000

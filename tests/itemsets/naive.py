@@ -42,16 +42,12 @@ def naive_itemsets(baskets, min_count=1, kind="all", min_size=1, max_size=None, 
     return {
         items: count
         for items, count in frequent.items()
-        if items not in beaten
-        and min_size <= len(items) <= (max_size or len(items))
-        and set(containing) <= set(items)
+        if items not in beaten and min_size <= len(items) <= (max_size or len(items)) and set(containing) <= set(items)
     }
 
 
 def listed(itemsets):
-    return [
-        (tuple(items), count) for items, count in itemsets.to_polars().select("items", "count").iter_rows()
-    ]
+    return [(tuple(items), count) for items, count in itemsets.to_polars().select("items", "count").iter_rows()]
 
 
 def best_order(counts):

@@ -132,6 +132,4 @@ def test_items_ascend_in_long_sets_of_any_integer_type(first):
     labels = list(range(first, first + 19))
     baskets = [labels, labels[::2], labels[5:], labels[:3]]
     found = listed(pn.itemsets(baskets, min_count=1, min_size=15))
-    assert sorted(found) == sorted(
-        (items, 1) for size in range(15, 20) for items in combinations(labels, size)
-    )
+    assert sorted(found) == sorted((items, 1) for size in range(15, 20) for items in combinations(labels, size))

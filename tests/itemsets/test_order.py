@@ -10,9 +10,7 @@ def test_top_is_the_head_of_a_plain_sort(sort):
     rng = np.random.default_rng(0)
     items = [sorted(rng.choice(9, rng.integers(1, 4), replace=False).tolist()) for _ in range(200)]
     values = rng.choice([0.5, 1, 2, np.inf], 200)
-    frame = pl.DataFrame(
-        {"items": items, "count": rng.integers(1, 4, 200), "lift": values, "fisher_p": values}
-    )
+    frame = pl.DataFrame({"items": items, "count": rng.integers(1, 4, 200), "lift": values, "fisher_p": values})
     sign = {None: 0, "lift": -1, "fisher_p": 1}[sort]
     expected = sorted(frame.rows(), key=lambda row: (sign and sign * row[2], -row[1], len(row[0]), row[0]))
     for top in (None, 1, 7, 100, 300):

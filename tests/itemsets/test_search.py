@@ -47,9 +47,7 @@ def wide_dense_baskets(n_rare):
     for axis in range(14):
         counts = np.flip(np.flip(counts, axis).cumsum(axis), axis)
     lists = [np.flatnonzero(row).tolist() for row in held]
-    return weighted_baskets(
-        lists + [[100 + i] for i in range(n_rare)], [*weights, *[900] * n_rare]
-    ), counts.ravel()
+    return weighted_baskets(lists + [[100 + i] for i in range(n_rare)], [*weights, *[900] * n_rare]), counts.ravel()
 
 
 @pytest.mark.parametrize("n_rare", [0, 70])

@@ -145,9 +145,7 @@ def test_labels_are_the_commonest_name_with_the_code_where_names_collide(export)
 
 
 def test_customers_times_and_values(export):
-    baskets = pn.read(
-        export, **ORDERS, label="Name", customer="Buyer", time="Day", value='Qty * "Unit Price"'
-    )
+    baskets = pn.read(export, **ORDERS, label="Name", customer="Buyer", time="Day", value='Qty * "Unit Price"')
     assert sets_of(baskets) == [{"jam (7)", "tea"}, {"jam (7)"}, {"jam (7)", "jam (8)"}, {"9"}]
     assert baskets.customers.tolist() == [0, 1, -1, 0]
     assert baskets.times[0] == datetime(2024, 1, 31, 8)

@@ -109,9 +109,7 @@ def test_stray_quotes_swallow_no_rows(n_stray, saved, small_chunks):
 
 @pytest.mark.parametrize("rest", ["", '5,"jam",1\n'])
 def test_a_quote_that_never_closes(rest, saved):
-    assert "Line 7 of data.csv opens a quote" in refusal(
-        saved(f'{CLEAN}4,"tea,1\n5,tea,1\n{rest}'), **OPTIONS
-    )
+    assert "Line 7 of data.csv opens a quote" in refusal(saved(f'{CLEAN}4,"tea,1\n5,tea,1\n{rest}'), **OPTIONS)
 
 
 @pytest.mark.parametrize(

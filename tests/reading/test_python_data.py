@@ -65,9 +65,7 @@ def test_letters_are_never_mined(bare):
     assert "list of items" in refusal(bare)
 
 
-@pytest.mark.parametrize(
-    "wrong", [None, 3, b"a,b", {"a": ["b"]}, [[["a"]]], [["\ud800"]], pl.Series(["a b"])]
-)
+@pytest.mark.parametrize("wrong", [None, 3, b"a,b", {"a": ["b"]}, [[["a"]]], [["\ud800"]], pl.Series(["a b"])])
 def test_what_is_not_baskets_is_refused(wrong):
     assert refusal(wrong)
 
@@ -95,9 +93,7 @@ def test_any_collection_of_collections(wrap):
 
 def test_order_lines_as_tuples_or_an_array():
     lines = [(7, 10), (8, 11), (7, 12)]
-    assert (
-        read_sets(lines, basket=1, item=2) == read_sets(np.array(lines), basket=1, item=2) == [{10, 12}, {11}]
-    )
+    assert read_sets(lines, basket=1, item=2) == read_sets(np.array(lines), basket=1, item=2) == [{10, 12}, {11}]
 
 
 @pytest.mark.parametrize(

@@ -46,8 +46,7 @@ def naive_rules(baskets, min_count, min_confidence, keep, max_consequent_size, *
     def significant(x, y):
         k = len(x) + 1
         return k <= m and all(
-            fisher_p(count[x | y], count[x], count[rest | y], count[rest])
-            <= 0.05 / (2 ** (k - 1) * k * comb(m, k))
+            fisher_p(count[x | y], count[x], count[rest | y], count[rest]) <= 0.05 / (2 ** (k - 1) * k * comb(m, k))
             for rest in [frozenset(), *subsets(x, [k - 2])]
         )
 
@@ -70,9 +69,7 @@ def naive_rules(baskets, min_count, min_confidence, keep, max_consequent_size, *
 
 
 def listed(rules):
-    frame = rules.to_polars().select(
-        "antecedent", "consequent", "count", "antecedent_count", "consequent_count"
-    )
+    frame = rules.to_polars().select("antecedent", "consequent", "count", "antecedent_count", "consequent_count")
     return [((tuple(x), tuple(y)), tuple(counts)) for x, y, *counts in frame.iter_rows()]
 
 

@@ -41,9 +41,7 @@ def test_equals_brute_force_from_baskets_and_from_itemsets(keep):
         from_kept = pn.rules(pn.itemsets(baskets, min_count=1), **options)
         assert sorted(listed(from_kept)) == sorted(expected.items()), (seed, options)
         if keep == "essential":
-            assert found.to_polars()["symmetric"].to_list() == [
-                (y, x) in expected for (x, y), _ in listed(found)
-            ]
+            assert found.to_polars()["symmetric"].to_list() == [(y, x) in expected for (x, y), _ in listed(found)]
         n_rules += len(expected)
     assert n_rules > 20
 

@@ -26,8 +26,5 @@ def test_itemsets_equal_pyfims(name, min_count, kind):
 def test_rules_equal_pyfims():
     lists = lists_of("fimi/chess.dat")
     theirs = fim.eclat(lists, target="r", supp=-2700, conf=93.7, zmin=2, report="ab", mode="o")
-    ours = {
-        rule: counts[:2]
-        for rule, counts in listed_rules(pn.rules(lists, min_count=2700, min_confidence=0.937))
-    }
+    ours = {rule: counts[:2] for rule, counts in listed_rules(pn.rules(lists, min_count=2700, min_confidence=0.937))}
     assert ours == {(tuple(sorted(x)), (y,)): (count, x_count) for y, x, count, x_count in theirs}

@@ -52,9 +52,7 @@ def group(stream, name, **scope):
 
 def shop(widths=(3, 20, 2)):
     """A taxonomy with a department of each width, two items an aisle; and the members of each class."""
-    rows = [
-        (f"d{d}", f"a{d}.{a}", f"i{d}.{a}.{i}") for d, n in enumerate(widths) for a in range(n) for i in "xy"
-    ]
+    rows = [(f"d{d}", f"a{d}.{a}", f"i{d}.{a}.{i}") for d, n in enumerate(widths) for a in range(n) for i in "xy"]
     classes = {}
     for department, aisle, item in rows:
         for parent, child in ((ROOT, department), (department, aisle), (aisle, item)):

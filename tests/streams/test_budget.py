@@ -36,9 +36,7 @@ def crowded():
 
 def test_a_group_too_wide_for_its_patterns_keeps_exact_pairs(crowded):
     baskets, stream = crowded
-    assert [name for name, holds in stream.tracked.select("group", "holds").rows() if holds == "pairs"] == [
-        "d1"
-    ]
+    assert [name for name, holds in stream.tracked.select("group", "holds").rows() if holds == "pairs"] == ["d1"]
     assert "only items and pairs are counted, exactly: 'd1'" in " ".join(stream.summary)
     assert group(stream, "d1").n_baskets == len(baskets)
     assert subset_counts(group(stream, "d1")) == pair_counts(baskets, CLASSES["d1"])
@@ -53,12 +51,8 @@ def test_the_verbs_on_pair_counts(crowded):
     expected = pn.rules(baskets, taxonomy=TAXONOMY, max_size=2, **options).to_polars()
     assert len(found)
     assert sorted(found.to_polars().select(expected.columns).rows()) == sorted(expected.rows())
-    months = [
-        pn.rules(stream, since=month, until=month, **options).to_polars() for month in ("2024-01", "2024-02")
-    ]
-    held = Counter(
-        (*rule[0], *rule[1]) for month in months for rule in month.select("antecedent", "consequent").rows()
-    )
+    months = [pn.rules(stream, since=month, until=month, **options).to_polars() for month in ("2024-01", "2024-02")]
+    held = Counter((*rule[0], *rule[1]) for month in months for rule in month.select("antecedent", "consequent").rows())
     for left, right, n_held in found.to_polars().select("antecedent", "consequent", "periods_held").rows():
         assert n_held == held[*left, *right]
     with pytest.raises(pn.PunnetError, match="pair"):

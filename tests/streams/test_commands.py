@@ -40,9 +40,7 @@ def test_later_runs_use_the_stored_options_and_refuse_others(capsys):
     assert run(["stream", "0.csv", "--state", "s.punnet", *FLAGS, *taxonomy]) == 0
     assert run(["stream", "0.csv", "1.csv", "--state", "s.punnet"]) == 0
     assert run(["stream", "1.csv", "--state", "s.punnet", *FLAGS, *taxonomy, "--item", "SKU"]) == 0
-    expected = pn.Stream(pn.Taxonomy.read("products.csv", levels="aisle"), **ORDERS).update(
-        ["0.csv", "1.csv"]
-    )
+    expected = pn.Stream(pn.Taxonomy.read("products.csv", levels="aisle"), **ORDERS).update(["0.csv", "1.csv"])
     assert Path("s.punnet").read_bytes() == expected.to_bytes()
     for other, message in [
         (["--where", "price > 1"], "--where is not set"),

@@ -83,9 +83,7 @@ def rows_of(result, *columns):
 
 @pytest.mark.parametrize("within", ["d0", "d1", "a1.3"])
 def test_the_verbs_give_what_they_give_in_batch(within):
-    baskets = (
-        random_baskets(Random(1), ITEMS, 400, 12) + [["i1.3.x", "i1.3.y", "i1.4.x", "i0.0.x", "i0.1.x"]] * 90
-    )
+    baskets = random_baskets(Random(1), ITEMS, 400, 12) + [["i1.3.x", "i1.3.y", "i1.4.x", "i0.0.x", "i0.1.x"]] * 90
     stream = pn.Stream(TAXONOMY).update(baskets)
     for verb, options, columns in (
         (pn.itemsets, {"min_support": 0.01}, ("items", "count", "support")),
@@ -124,9 +122,7 @@ def test_size_control_works_within_a_group():
     """Items that are independent but for basket size look dependent in classes, until size is controlled."""
     random = np.random.default_rng(0)
     present = random.random((6000, 60)) < random.choice([0.01, 0.12], (6000, 1))
-    baskets = [
-        [f"i{item // 6}.{item % 6 // 2}.{'xy'[item % 2]}" for item in np.flatnonzero(row)] for row in present
-    ]
+    baskets = [[f"i{item // 6}.{item % 6 // 2}.{'xy'[item % 2]}" for item in np.flatnonzero(row)] for row in present]
     stream = pn.Stream(shop([3] * 10)[0], track="root").update(baskets)
     assert len(pn.dependencies(stream, max_size=2, control="none")) == 45
     assert len(pn.dependencies(stream, max_size=2)) == 0
@@ -166,9 +162,7 @@ def test_a_taxonomy_that_the_baskets_spell_out_grows_with_them(recipe):
 def test_an_item_that_changes_class_is_refused():
     stream = pn.Stream(pn.Taxonomy.read(levels="aisle"), basket="order", item="sku")
     stream.update([{"order": 1, "sku": "tea", "aisle": "drinks"}])
-    with pytest.raises(
-        pn.PunnetError, match="'tea' has been counted under 'drinks', and now comes under 'food'"
-    ):
+    with pytest.raises(pn.PunnetError, match="'tea' has been counted under 'drinks', and now comes under 'food'"):
         stream.update([{"order": 2, "sku": "tea", "aisle": "food"}])
     assert stream.n_baskets == 1
 

@@ -116,9 +116,7 @@ def test_lines_of_items_grow_too(tmp_path, seed):
 def test_a_group_that_missed_a_basket_does_not_take_it_back(tmp_path):
     path, options = tmp_path / "orders.csv", {"basket": "order", "item": "sku"}
     stream = pn.Stream(**options).update(written(path, ["1,tea\n", "2,tea\n"], "order,sku\n"))
-    stream.track("tea + jam").update(
-        written(path, ["1,tea\n", "2,tea\n", "2,jam\n", "3,jam\n"], "order,sku\n")
-    )
+    stream.track("tea + jam").update(written(path, ["1,tea\n", "2,tea\n", "2,jam\n", "3,jam\n"], "order,sku\n"))
     assert contents(stream) == {
         ROOT: {frozenset({"tea"}): 1, frozenset({"tea", "jam"}): 1, frozenset({"jam"}): 1},
         "jam + tea": {frozenset({"jam"}): 1},
@@ -133,9 +131,7 @@ def test_ctrl_c_saves_and_a_rerun_resumes_with_any_size_of_batch(tmp_path, monke
     count = State.count_from_file
     written(path, lines[:160] if grows else lines)
     with monkeypatch.context() as patch:
-        patch.setattr(
-            State, "count_from_file", lambda *given: (signal.raise_signal(signal.SIGINT), count(*given))
-        )
+        patch.setattr(State, "count_from_file", lambda *given: (signal.raise_signal(signal.SIGINT), count(*given)))
         for _ in range(2):
             with pytest.raises(KeyboardInterrupt), pn.Stream.open(state, **ORDERS) as stream:
                 stream.update(path)
@@ -189,9 +185,7 @@ def test_a_file_with_a_bad_row_counts_for_nothing_until_it_is_mended(tmp_path, m
 )
 def test_other_layouts(tmp_path, content, options):
     path = written(tmp_path / "a.csv", content, header="")
-    assert contents(pn.Stream(**options).update(path)) == contents(
-        pn.Stream().update(pn.read(path, **options))
-    )
+    assert contents(pn.Stream(**options).update(path)) == contents(pn.Stream().update(pn.read(path, **options)))
 
 
 def test_online_retail_by_day(monkeypatch):

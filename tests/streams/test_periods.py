@@ -90,9 +90,7 @@ def test_a_rule_shows_in_how_many_periods_it_held(threshold):
         assert found == [len(weeks), held]
 
 
-@pytest.mark.parametrize(
-    "scope", [{"since": "3/4/24"}, {"until": "2024-13"}, {"since": "2025", "until": "2024"}]
-)
+@pytest.mark.parametrize("scope", [{"since": "3/4/24"}, {"until": "2024-13"}, {"since": "2025", "until": "2024"}])
 def test_a_bad_range_is_explained(scope):
     with pytest.raises(pn.PunnetError, match=f"`{next(iter(scope))}`"):
         pn.rules(pn.Stream(period="day"), **scope)

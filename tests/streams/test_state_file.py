@@ -91,15 +91,11 @@ def test_wrong_values_under_right_checksums_are_refused_or_make_sense():
         name = random.choice([*members, *["manifest.json"] * 8])
         if name == "manifest.json":
             holder, key = random.choice(list(places(members[name])))
-            holder[key] = random.choice(
-                [None, -1, 0, 1, 2, 5, 2**70, 1.5, True, "", "x", "\ud800", [], [[]], {}]
-            )
+            holder[key] = random.choice([None, -1, 0, 1, 2, 5, 2**70, 1.5, True, "", "x", "\ud800", [], [[]], {}])
         elif random.random() < 0.2:
             members[name] = random.choice([members[name][:-1], members[name] * 1.0, members[name][None]])
         else:
-            members[name][random.randrange(len(members[name]))] = random.choice(
-                [-1, 0, 1, 2, 3, 6, 2**31 - 1]
-            )
+            members[name][random.randrange(len(members[name]))] = random.choice([-1, 0, 1, 2, 3, 6, 2**31 - 1])
 
     for _ in range(400):
         try:

@@ -14,8 +14,7 @@ def random_paths(rng, n_items, unbalanced):
     for item in (f"i{number}" for number in range(n_items)):
         turns = rng.integers(0, [3, 2], size=2)[: rng.integers(0, 3) if unbalanced else 2]
         classes = [
-            "c" + "".join(map(str, turns[: depth + 1] if unbalanced else [turn]))
-            for depth, turn in enumerate(turns)
+            "c" + "".join(map(str, turns[: depth + 1] if unbalanced else [turn])) for depth, turn in enumerate(turns)
         ]
         paths[item] = (*classes, item)
     return paths

@@ -75,10 +75,7 @@ def test_tables_follow_integers_that_become_text(stream):
     assert ["10", "8"] in found["items"].to_list()
     for items, cells in found.select("items", "cells").rows():
         a, b = map(int, items)
-        assert (
-            cells
-            == np.bincount([(a in basket) + 2 * (b in basket) for basket in shop()], minlength=4).tolist()
-        )
+        assert cells == np.bincount([(a in basket) + 2 * (b in basket) for basket in shop()], minlength=4).tolist()
 
 
 @pytest.mark.parametrize("options", [{"top": 7}, {"top": 5, "sort": "lift"}, {"sort": "confidence"}])
@@ -134,9 +131,7 @@ def test_each_group_has_its_own_denominator():
 
 
 def test_many_groups_have_a_short_summary():
-    catalogue = pl.DataFrame(
-        {"sku": [f"s{n}" for n in range(180)], "aisle": [f"a{n // 6}" for n in range(180)]}
-    )
+    catalogue = pl.DataFrame({"sku": [f"s{n}" for n in range(180)], "aisle": [f"a{n // 6}" for n in range(180)]})
     rng = np.random.default_rng(1)
     stream = pn.Stream(pn.Taxonomy.read(catalogue, levels="aisle"), track="aisle")
     stream.update([rng.choice(catalogue["sku"], 200).tolist() for _ in range(40)])
@@ -161,9 +156,7 @@ def test_a_group_of_pair_counts_does_not_stop_the_others(stream):
 
     def mined(**options):
         query = DependenceQuery(**options)
-        return mine_groups(
-            groups, TAXONOMY, query, lambda name, baskets, own: find_dependencies(baskets, own)
-        )
+        return mine_groups(groups, TAXONOMY, query, lambda name, baskets, own: find_dependencies(baskets, own))
 
     found = mined()
     assert "a2" not in found.tables["groups"]["group"]

@@ -68,9 +68,7 @@ def test_sources_match_the_definition(level, control):
         found = pn.dependencies(lists, taxonomy=taxonomy, level=level, control=control, max_size=2)
         definition = Definition(lists, paths, control == "size", found.parameters["log_pair_threshold"])
         path = naive.path_of(found)
-        for items, direction, source in (
-            found.to_polars().select("items", "direction", "inherited_from").rows()
-        ):
+        for items, direction, source in found.to_polars().select("items", "direction", "inherited_from").rows():
             sign = 1 if direction == "positive" else -1
             reached = definition.reached(tuple(map(path.get, items)), sign)
             heights = {pair: height for pair in reached if (height := definition.height(pair, sign))}
@@ -85,9 +83,7 @@ def test_sources_match_the_definition(level, control):
 
 
 def ends_match(labels, paths):
-    return all(
-        f" > {' > '.join(path)}".endswith(f" > {label}") for label, path in zip(labels, paths, strict=True)
-    )
+    return all(f" > {' > '.join(path)}".endswith(f" > {label}") for label, path in zip(labels, paths, strict=True))
 
 
 def test_selecting_rows_changes_no_source():

@@ -58,9 +58,7 @@ def test_files_join_on_shared_columns(saved, order):
 
 
 def test_files_of_the_same_columns_go_end_to_end(saved):
-    files = saved(
-        a="sku,department,aisle\n007,dairy,cheese\n7,dairy,fresh\n", b="aisle,sku,department\nfresh,9,fish\n"
-    )
+    files = saved(a="sku,department,aisle\n007,dairy,cheese\n7,dairy,fresh\n", b="aisle,sku,department\nfresh,9,fish\n")
     assert leaves(pn.Taxonomy.read(files, **COLUMNS)) == PATHS
 
 
@@ -111,9 +109,7 @@ def test_classes_in_the_order_lines(saved):
     lines = "order,sku,department,aisle\n1,007,dairy,cheese\n1,7,dairy,fresh\n2,9,fish,fresh\n2,7,dairy,\n"
     baskets = pn.read(saved(lines=lines), basket="order", item="sku")
     assert pn.Taxonomy.read(baskets, **COLUMNS) == pn.Taxonomy.read(saved(products=CLEAN), **COLUMNS)
-    found = pn.itemsets(
-        baskets, min_count=2, taxonomy=pn.Taxonomy.read(levels="department"), level="department"
-    )
+    found = pn.itemsets(baskets, min_count=2, taxonomy=pn.Taxonomy.read(levels="department"), level="department")
     assert found.to_polars()["items"].to_list() == [["dairy"]]
 
 
@@ -170,9 +166,7 @@ def test_complete_journey():
     taxonomy = pn.Taxonomy.read(data_file("shops/journey_products.parquet"), item="product_id", levels=levels)
     baskets = pn.read(data_file("shops/journey_lines.parquet"), basket="basket_id", item="product_id")
     found = pn.itemsets(baskets, min_count=1, max_size=1, taxonomy=taxonomy, level="department")
-    lines, products = (
-        pl.read_parquet(data_file(f"shops/journey_{name}.parquet")) for name in ("lines", "products")
-    )
+    lines, products = (pl.read_parquet(data_file(f"shops/journey_{name}.parquet")) for name in ("lines", "products"))
     departments = lines.join(products, on="product_id", how="left").group_by(
         pl.col("department").fill_null("(not in catalogue)")
     )

@@ -129,9 +129,7 @@ def test_a_damaged_frame_is_refused_or_sound(shop, seed):
     assert tree.is_item[tree.is_leaf].all()
 
 
-@pytest.mark.parametrize(
-    "damage", [pl.DataFrame.clear, pl.DataFrame.reverse, lambda frame: frame.drop("name")]
-)
+@pytest.mark.parametrize("damage", [pl.DataFrame.clear, pl.DataFrame.reverse, lambda frame: frame.drop("name")])
 def test_a_frame_that_is_no_tree_is_refused(shop, damage):
     with pytest.raises(pn.PunnetError, match="damaged"):
         Tree.from_frame(damage(shop.to_frame()))

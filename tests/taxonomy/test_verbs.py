@@ -38,10 +38,7 @@ def case(seed, scope, n_baskets=30):
 def as_paths(result, *columns):
     path = naive.path_of(result)
     rows = result.to_polars().select(columns).rows()
-    return [
-        tuple(frozenset(map(path.get, cell)) if isinstance(cell, list) else cell for cell in row)
-        for row in rows
-    ]
+    return [tuple(frozenset(map(path.get, cell)) if isinstance(cell, list) else cell for cell in row) for row in rows]
 
 
 @pytest.mark.parametrize("kind", ["all", "closed", "maximal"])
@@ -73,9 +70,7 @@ def test_rules(seed, scope):
         for left in combinations(s, size)
         if n / counts[frozenset(left)] >= 0.6
     }
-    found = pn.rules(
-        lists, min_count=3, min_confidence=0.6, max_consequent_size=0, taxonomy=taxonomy, **scope
-    )
+    found = pn.rules(lists, min_count=3, min_confidence=0.6, max_consequent_size=0, taxonomy=taxonomy, **scope)
     assert set(as_paths(found, "antecedent", "consequent", "count", "antecedent_count")) == wanted
     assert len(found) == len(wanted)
 
@@ -88,15 +83,11 @@ def test_dependencies(seed, scope):
     wanted = {}
     for pair in map(frozenset, combinations(nodes, 2)):
         if naive.may_meet(*pair, scope.get("across")):
-            log_p, sign = naive.stratified(
-                *([node in b for b in baskets] for node in pair), [0] * len(baskets)
-            )
+            log_p, sign = naive.stratified(*([node in b for b in baskets] for node in pair), [0] * len(baskets))
             if log_p <= naive.log_threshold(len(nodes)):
                 wanted[pair, "positive" if sign > 0 else "negative"] = log_p
     found = pn.dependencies(lists, control="none", max_size=2, taxonomy=taxonomy, **scope)
-    assert {row[:2]: row[2] for row in as_paths(found, "items", "direction", "log_p")} == pytest.approx(
-        wanted
-    )
+    assert {row[:2]: row[2] for row in as_paths(found, "items", "direction", "log_p")} == pytest.approx(wanted)
     for members, same_class in as_paths(found, "items", "same_class"):
         classes = {path[:-1] for path in members}
         assert same_class == (len(classes) == 1 and classes != {()})
@@ -104,9 +95,7 @@ def test_dependencies(seed, scope):
 
 @pytest.fixture(scope="module")
 def groceries():
-    taxonomy = pn.Taxonomy.read(
-        data_file("shops/groceries_taxonomy.csv"), item="labels", levels=["level1", "level2"]
-    )
+    taxonomy = pn.Taxonomy.read(data_file("shops/groceries_taxonomy.csv"), item="labels", levels=["level1", "level2"])
     return pn.read(data_file("shops/groceries.csv")), taxonomy
 
 
@@ -134,9 +123,7 @@ SHOP = naive.taxonomy_of(PATHS | {"rum": ("drink", "spirits", "rum")}, unbalance
 
 
 def sets(**options):
-    return {
-        " + ".join(s) for s in pn.itemsets(LISTS, min_count=1, taxonomy=SHOP, **options).to_polars()["items"]
-    }
+    return {" + ".join(s) for s in pn.itemsets(LISTS, min_count=1, taxonomy=SHOP, **options).to_polars()["items"]}
 
 
 @pytest.mark.parametrize(
@@ -184,9 +171,7 @@ def test_options_that_cannot_apply(options, message):
         sets(**options)
 
 
-@pytest.mark.parametrize(
-    "options", [{"level": "aisle"}, {"within": "a"}, {"across": "b"}, {"taxonomy": "a.csv"}]
-)
+@pytest.mark.parametrize("options", [{"level": "aisle"}, {"within": "a"}, {"across": "b"}, {"taxonomy": "a.csv"}])
 def test_scope_needs_a_taxonomy(options):
     with pytest.raises(pn.PunnetError, match="`taxonomy`"):
         pn.itemsets(LISTS, **options)
@@ -201,9 +186,7 @@ def test_baskets_with_no_items(verb, level, lists):
 
 
 def test_labelled_items_answer_to_their_codes():
-    lines = pl.DataFrame(
-        {"order": [1, 1, 2], "sku": [7, 8, 7], "name": ["tea", "jam", "tea"], "aisle": "food"}
-    )
+    lines = pl.DataFrame({"order": [1, 1, 2], "sku": [7, 8, 7], "name": ["tea", "jam", "tea"], "aisle": "food"})
     baskets = pn.read(lines, basket="order", item="sku", label="name")
     taxonomy = pn.Taxonomy.read(lines, item="sku", levels="aisle")
     found = pn.itemsets(baskets, min_count=1, taxonomy=taxonomy, level="all", excluding=8)

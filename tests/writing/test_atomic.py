@@ -46,9 +46,7 @@ def test_a_failure_loses_nothing_and_leaves_nothing(old, failure, seen):
 
 def test_the_data_is_synced_before_the_rename_and_the_folder_after(old, monkeypatch):
     synced = []
-    monkeypatch.setattr(
-        os, "fsync", lambda fd: synced.append((stat.S_ISDIR(os.fstat(fd).st_mode), old.read_bytes()))
-    )
+    monkeypatch.setattr(os, "fsync", lambda fd: synced.append((stat.S_ISDIR(os.fstat(fd).st_mode), old.read_bytes())))
     write(old)
     assert synced == [(False, b"old"), (True, b"new")]
 
@@ -86,9 +84,7 @@ def test_streams_are_written_and_not_replaced(tmp_path, capfd):
     assert capfd.readouterr().out == "before new"
 
 
-@pytest.mark.parametrize(
-    ("name", "cause"), [("", "is a folder"), ("absent/out", "no folder"), ("x" * 300, "too long")]
-)
+@pytest.mark.parametrize(("name", "cause"), [("", "is a folder"), ("absent/out", "no folder"), ("x" * 300, "too long")])
 def test_a_bad_place_is_explained(tmp_path, name, cause):
     with pytest.raises(PunnetError, match=cause):
         write(tmp_path / name)

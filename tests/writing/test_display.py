@@ -160,9 +160,7 @@ def test_long_names_wrap_and_lose_nothing(width):
 
 
 def test_a_long_rule_breaks_at_its_arrow_and_never_inside_an_item():
-    found = result(
-        "rules", [rule("bread and cakes", "meat and fish") | {"consequent": ["a", "meat and fish"]}]
-    )
+    found = result("rules", [rule("bread and cakes", "meat and fish") | {"consequent": ["a", "meat and fish"]}])
     lines = to_text(found.findings, 56).splitlines()
     assert [line[:27].strip() for line in lines[4:6]] == ["bread and cakes", "=> a + meat and fish"]
 

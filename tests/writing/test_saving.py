@@ -98,9 +98,7 @@ def test_a_newer_file_asks_for_an_upgrade(path, monkeypatch):
 
 def test_a_file_that_another_tool_rewrote_is_refused(path):
     itemsets(("a", 5), ("b", 5)).write(path)
-    pl.read_parquet(path).head(1).write_parquet(
-        path, metadata={"punnet": pl.read_parquet_metadata(path)["punnet"]}
-    )
+    pl.read_parquet(path).head(1).write_parquet(path, metadata={"punnet": pl.read_parquet_metadata(path)["punnet"]})
     with pytest.raises(pn.PunnetError, match="another program changed it"):
         pn.load(path)
 

@@ -140,9 +140,7 @@ def _parts_of_baskets(findings: Findings, read: Baskets, taxonomy: Any, threads:
 def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list[Part]:
     groups, tree = dict(stream.groups(scope)), stream.taxonomy
     if not any(baskets.n_baskets for baskets in groups.values()):
-        raise PunnetError(
-            "The stream has no baskets to evaluate on. Count some, or widen `since` and `until`."
-        )
+        raise PunnetError("The stream has no baskets to evaluate on. Count some, or widen `since` and `until`.")
     first = next(iter(groups.values()))
     # Only the group of all items has no hierarchy. What it lacks is absent, and not merely untracked.
     if first.hierarchy is None or findings.parameters.get("of") == "columns":

@@ -99,9 +99,7 @@ def compare(
     return Changes(replace(findings, summary=(*said, *findings.summary)))
 
 
-def _compare_streams(
-    old: "Stream", old_scope: Scope, new: "Stream", new_scope: Scope, query: ChangeQuery
-) -> Findings:
+def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: Scope, query: ChangeQuery) -> Findings:
     if old is new and _share_a_period(old, old_scope, new_scope):
         raise PunnetError(
             "The two date ranges of a state must share no period: give `old_until` and a later `new_since`."

@@ -70,9 +70,7 @@ class Feeding:
                 progress.notice(f"Stopped. All that was counted is saved in {self._store.path}.")
         notes = [f"Counted {counted(self._state.tally.n_counted - n_before, 'new basket')}."]
         if self._known:
-            notes.append(
-                f"Passed over {counted(len(self._known), 'file')} counted before: {listed(self._known, 3)}."
-            )
+            notes.append(f"Passed over {counted(len(self._known), 'file')} counted before: {listed(self._known, 3)}.")
         notes += [f"Dropped {counted(n, noun)} {reason}." for (noun, reason), n in self._dropped.items()]
         notes += self._notes[:_MOST_NOTES]
         if len(self._notes) > _MOST_NOTES:
@@ -121,9 +119,7 @@ class Feeding:
             found = fingerprint(version(size).raw(), size, files)
             number = look_up(found, file.name, files)
             if number is None:
-                self._count_version(
-                    len(files), CountedFile(file.name, [found.whole], found.opening, 0), version
-                )
+                self._count_version(len(files), CountedFile(file.name, [found.whole], found.opening, 0), version)
                 return
             if files[number].position is not None and files[number].versions[-1] in found.prefixes:
                 self._notes.append(f"{file.name}: Resumed where an earlier run stopped.")

@@ -41,9 +41,7 @@ class Intake:
         self.state, self.threads = state, threads
         self.options = for_streaming(ReadOptions.of(state.settings.reading))
         classes = state.settings.classes
-        self.recipe = (
-            Recipe.checked(None, classes["levels"], None, None, classes["prefixes"]) if classes else None
-        )
+        self.recipe = Recipe.checked(None, classes["levels"], None, None, classes["prefixes"]) if classes else None
         self._lines = ReadOptions(ignore_case=self.options.ignore_case, missing=self.options.missing)
         options, levels = self.options, self.recipe and self.recipe.levels
         needs_rows = options.where or options.having or levels or options.layout in ("onehot", "text")
@@ -109,11 +107,7 @@ class Intake:
         plain = self._lists_are_baskets and type(data) is list and data and type(data[0]) in _PLAIN_BASKETS
         options = self._lines if plain else self.options
         read = self._already_read(data) if isinstance(data, Baskets) else self._read(data, options)
-        numbers = (
-            self.state.periods_of(read)
-            if period is None
-            else np.full(len(read.rows.weights), period, np.int32)
-        )
+        numbers = self.state.periods_of(read) if period is None else np.full(len(read.rows.weights), period, np.int32)
         # A slice is counted within a moment, so that Ctrl-C need not wait long.
         for start, stop in cuts(read.rows.offsets, _SLICE_ENTRIES):
             with turn() as state:
@@ -136,15 +130,11 @@ class Intake:
     @staticmethod
     def _read(data: Any, options: ReadOptions) -> Baskets:
         """Unlike `read`, this lets a batch be empty."""
-        return (
-            read_baskets(data, options) if is_matrix(data) else baskets_of(open_table(data, options), options)
-        )
+        return read_baskets(data, options) if is_matrix(data) else baskets_of(open_table(data, options), options)
 
     def _already_read(self, baskets: Baskets) -> Baskets:
         if baskets.pairs_only:
-            raise PunnetError(
-                "These baskets hold only the counts of pairs. Add streams together with `merge`."
-            )
+            raise PunnetError("These baskets hold only the counts of pairs. Add streams together with `merge`.")
         applied = baskets.details.get("options", {})
         for option in ("where", "having", "ignore_case"):
             if (wanted := getattr(self.options, option)) and applied.get(option) != wanted:

@@ -61,9 +61,7 @@ def report_on(data: Any, path: str | os.PathLike[str], title: str | None, **opti
 
     if isinstance(data, Result):
         for option in options:
-            raise PunnetError(
-                f"A result is reported as it is, so `{option}` cannot apply. Give the data itself."
-            )
+            raise PunnetError(f"A result is reported as it is, so `{option}` cannot apply. Give the data itself.")
         write_report([data.findings], path, title)
         return data.summary
     stream = _as_stream(data)

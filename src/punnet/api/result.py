@@ -49,9 +49,7 @@ class Result(Reporting):
             kept = frame.filter(*predicates, **equal_to)
         except (pl.exceptions.PolarsError, TypeError) as error:
             cause = str(error).partition("\n")[0].partition("; valid columns")[0]
-            raise PunnetError(
-                f"Cannot filter: {cause}. The columns are {', '.join(frame.columns)}."
-            ) from error
+            raise PunnetError(f"Cannot filter: {cause}. The columns are {', '.join(frame.columns)}.") from error
         findings = replace(
             self.findings,
             frame=kept,

@@ -158,9 +158,9 @@ class Stream:
         """Add state files to the one at `into`, which is made if absent, and changed only if all fit."""
         store, others = Store(into), [Store(path) for path in paths]
         with sole_writer(store.path):
-            first, *rest = [store] * store.path.exists() + [
-                one for one in others if one.place != store.place
-            ] or [store]
+            first, *rest = [store] * store.path.exists() + [one for one in others if one.place != store.place] or [
+                store
+            ]
             stream = cls.__new__(cls)._begin(first.load(), None, store).merge(*(one.path for one in rest))
             with stream._changing() as state:
                 store.save(state)

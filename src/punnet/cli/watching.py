@@ -73,9 +73,7 @@ class _Bars(_Notices):
     def _animate(self, ended: Event) -> None:
         while not ended.wait(_SECONDS_BETWEEN_FRAMES):
             with self._lock:
-                self._draw(
-                    [phase for phase in self._phases if monotonic() - phase.started >= SECONDS_BEFORE_BAR]
-                )
+                self._draw([phase for phase in self._phases if monotonic() - phase.started >= SECONDS_BEFORE_BAR])
 
     def _draw(self, lasting: list[_Phase]) -> None:
         if not lasting:

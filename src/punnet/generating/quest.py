@@ -57,8 +57,7 @@ class Quest:
             raise PunnetError(f"That would pass {MOST_LINES:,} lines. Lower `baskets` or `basket_size`.")
         if self._n_patterns > MOST_PATTERN_ENTRIES / self.pattern_size:
             raise PunnetError(
-                f"The patterns would pass {MOST_PATTERN_ENTRIES:,} items in all. "
-                "Lower `patterns` or `pattern_size`."
+                f"The patterns would pass {MOST_PATTERN_ENTRIES:,} items in all. Lower `patterns` or `pattern_size`."
             )
 
     @property
@@ -88,9 +87,7 @@ class Quest:
         n = self._n_patterns
         sizes = 1 + random.poisson(self.pattern_size - 1, n)
         offsets = offsets_of(sizes)
-        n_shared = np.minimum(
-            np.rint(random.exponential(_MEAN_SHARED_FRACTION, n) * sizes), np.roll(sizes, 1)
-        )
+        n_shared = np.minimum(np.rint(random.exponential(_MEAN_SHARED_FRACTION, n) * sizes), np.roll(sizes, 1))
         n_shared[0] = 0
 
         # A shared entry points at one of the pattern before; following the pointers ends at a fresh draw.
@@ -109,9 +106,7 @@ class Quest:
         items = random.integers(self.items, size=len(origins))[origins]
         return _Patterns(offsets, items, popularity / popularity[-1], corruption)
 
-    def _fill(
-        self, random: np.random.Generator, patterns: _Patterns, n_baskets: int
-    ) -> tuple[Counts, Counts]:
+    def _fill(self, random: np.random.Generator, patterns: _Patterns, n_baskets: int) -> tuple[Counts, Counts]:
         """The basket and the item of each line, by cutting one long run of patterns into baskets."""
         ends = (1 + random.poisson(self.basket_size - 1, n_baskets)).cumsum()
         chosen, kept = np.empty((2, 0), np.int64)

@@ -27,9 +27,7 @@ class Shop:
     def __post_init__(self) -> None:
         check_whole("baskets", self.baskets, least=1)
         if self.baskets > MOST_BASKETS:
-            raise PunnetError(
-                f'The shop has at most {MOST_BASKETS:,} `baskets`; `kind="quest"` goes further.'
-            )
+            raise PunnetError(f'The shop has at most {MOST_BASKETS:,} `baskets`; `kind="quest"` goes further.')
 
     def lines(self, seed: int) -> pl.DataFrame:
         random, catalogue = np.random.default_rng(seed), products()

@@ -171,9 +171,7 @@ def _walk(trie: Trie, items: Ids, n_waiting: int, scratch: Scratch, best: Ids) -
 
 
 @kernel
-def choose_offers(
-    rows: Rows, start: int, trie: Trie, items: Ids, bars: Bars, scratch: Scratch, best: Ids
-) -> int:
+def choose_offers(rows: Rows, start: int, trie: Trie, items: Ids, bars: Bars, scratch: Scratch, best: Ids) -> int:
     """Fill `best`, shape (rows from `start`, top) and all `NO_OFFER`. Gives how many rows it had time for."""
     done, work = 0, 0
     while done < len(best) and work < _WORK_A_CALL:

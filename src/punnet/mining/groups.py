@@ -71,11 +71,7 @@ def _search_one(
     name: str, baskets: Baskets, members: Members, query: AnyQuery, search: GroupSearch[AnyQuery]
 ) -> Findings:
     findings = search(name, replace(baskets, labels=members.labels_of(name)), query)
-    if (
-        members.tree is None
-        or "items" not in findings.frame.columns
-        or not isinstance(query, DependenceQuery)
-    ):
+    if members.tree is None or "items" not in findings.frame.columns or not isinstance(query, DependenceQuery):
         return findings
     # Children of one class inherit nothing from it, and a stream counts no pairs above hand-picked nodes.
     nothing = pl.lit(None, findings.frame.schema["items"])

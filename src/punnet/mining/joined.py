@@ -12,16 +12,12 @@ def join_baskets(first: Baskets, second: Baskets) -> Baskets:
     """The rows of `first`, then those of `second`. Items with codes match by code, and take the later name."""
     sides = first, second
     key = "code" if all(side.labels.codes is not None for side in sides) else "item"
-    frames = [
-        side.labels.to_frame().with_columns(start=side.spans[:, 0], stop=side.spans[:, 1]) for side in sides
-    ]
+    frames = [side.labels.to_frame().with_columns(start=side.spans[:, 0], stop=side.spans[:, 1]) for side in sides]
     named = pl.concat(frames, how="diagonal_relaxed")
     items = named.unique(key, keep="last")
     if items["item"].is_duplicated().any():  # Two codes that each had the name to itself in one input.
         with_code = pl.format("{} ({})", "item", "code")
-        items = items.with_columns(
-            item=pl.when(pl.col("item").is_duplicated()).then(with_code).otherwise("item")
-        )
+        items = items.with_columns(item=pl.when(pl.col("item").is_duplicated()).then(with_code).otherwise("item"))
     items = items.sort("item")
     new_ids = named[key].replace_strict(items[key], np.arange(items.height), return_dtype=pl.Int32).to_numpy()
 

@@ -29,9 +29,7 @@ def joined(found: Mapping[str, Findings], labels: Labels, query: Query) -> Findi
 
     def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
         owners = np.repeat(np.arange(len(frames)), [frame.height for frame in frames])
-        return pl.concat(frames, how="diagonal_relaxed").insert_column(
-            0, groups.cast(pl.Enum(groups))[owners]
-        )
+        return pl.concat(frames, how="diagonal_relaxed").insert_column(0, groups.cast(pl.Enum(groups))[owners])
 
     every = stacked([_relabelled(findings.frame, labels) for findings in found.values()])
     frame, cut_notes = _in_order(every, query)
@@ -88,9 +86,7 @@ def _parameters(found: Mapping[str, Findings]) -> dict[str, Any]:
     """Those that all groups share; the rest are under "by_group"."""
     each = {name: findings.parameters for name, findings in found.items()}
     first = next(iter(each.values()))
-    shared = {
-        key: value for key, value in first.items() if all(own.get(key) == value for own in each.values())
-    }
+    shared = {key: value for key, value in first.items() if all(own.get(key) == value for own in each.values())}
     by_group = {name: {key: own[key] for key in own if key not in shared} for name, own in each.items()}
     if "control" in first:
         shared["control"] = list(dict.fromkeys(name for own in each.values() for name in own["control"]))
@@ -123,7 +119,5 @@ def _remarks(found: Mapping[str, Findings]) -> list[str]:
         if any(other != sentence for _, other in others):
             remarks.append(f"In {name!r}, and likewise in {len(others):,} more: {sentence}")
         else:
-            remarks.append(
-                sentence if len(by_name) == len(found) else f"In {listed(list(by_name), 3)}: {sentence}"
-            )
+            remarks.append(sentence if len(by_name) == len(found) else f"In {listed(list(by_name), 3)}: {sentence}")
     return remarks

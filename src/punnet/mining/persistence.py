@@ -69,9 +69,7 @@ def _count_by_period(marked: Baskets, sets: pl.Series, period_items: Counts, thr
     sets = sets.list.sort().alias("set")
     distinct = sets.unique(maintain_order=True).to_frame().with_row_index()
     periods = pl.DataFrame({"period": period_items.astype(np.int32)})
-    lists = distinct.join(periods, how="cross", maintain_order="left_right").select(
-        pl.concat_list("set", "period")
-    )
+    lists = distinct.join(periods, how="cross", maintain_order="left_right").select(pl.concat_list("set", "period"))
     counts = count_listed(marked, lists.to_series(), threads).reshape(distinct.height, -1)
     places = sets.to_frame().join(distinct, on="set", how="left", maintain_order="left")["index"]
     return counts.take(places.to_numpy(), axis=0)

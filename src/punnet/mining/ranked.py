@@ -32,9 +32,7 @@ class Ranking:
     @classmethod
     def of(cls, item_counts: Counts, chosen: Flags) -> "Ranking":
         candidates = np.flatnonzero(chosen)
-        return cls.in_order(
-            item_counts, as_ids(candidates[np.argsort(-item_counts[candidates], kind="stable")])
-        )
+        return cls.in_order(item_counts, as_ids(candidates[np.argsort(-item_counts[candidates], kind="stable")]))
 
     @classmethod
     def in_order(cls, item_counts: Counts, items: Ids) -> "Ranking":
@@ -82,9 +80,7 @@ class Census:
         lengths = np.empty(len(rows.weights), np.int64)
 
         def file_rows(block: int) -> None:
-            list_holders(
-                rows, *self._blocks[block], ranking.rank_of, firsts[block].copy(), holders.rows, lengths
-            )
+            list_holders(rows, *self._blocks[block], ranking.rank_of, firsts[block].copy(), holders.rows, lengths)
 
         run_pieces(file_rows, blocks, self._threads, "Indexing baskets")
         offsets = offsets_of(lengths)

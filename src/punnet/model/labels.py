@@ -74,9 +74,7 @@ class Labels:
 
     @classmethod
     def from_frame(cls, frame: pl.DataFrame) -> "Labels":
-        return cls(
-            frame["item"], frame.get_column("code", default=None), frame.get_column("column", default=None)
-        )
+        return cls(frame["item"], frame.get_column("code", default=None), frame.get_column("column", default=None))
 
 
 def as_list(items: Items | None) -> list[Item]:
@@ -91,6 +89,4 @@ def list_column(offsets: NDArray[Any], values: NDArray[Any] | pl.Series) -> pl.S
     # Built from buffers: PyArrow's conversions from NumPy import pandas, which takes longer than most jobs.
     flat = pl.Series(values).to_arrow()
     buffers = [None, pa.py_buffer(as_counts(offsets))]
-    return pl.Series(
-        pa.Array.from_buffers(pa.large_list(flat.type), len(offsets) - 1, buffers, children=[flat])
-    )
+    return pl.Series(pa.Array.from_buffers(pa.large_list(flat.type), len(offsets) - 1, buffers, children=[flat]))

@@ -68,9 +68,7 @@ class Members:
 
     def is_class(self, group: str) -> bool:
         """Whether the group's members are known to be of one class."""
-        return (
-            self.tree is not None and group in self._classes and bool(self.tree.is_real[self._classes[group]])
-        )
+        return self.tree is not None and group in self._classes and bool(self.tree.is_real[self._classes[group]])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -19,9 +19,7 @@ def best_first(frame: pl.DataFrame, top: int | None = None, sort: str | None = N
     return ordered if top is None else ordered.head(top)
 
 
-def ordered_and_cut(
-    frame: pl.DataFrame, sort: str | None, top: int | None
-) -> tuple[pl.DataFrame, tuple[str, ...]]:
+def ordered_and_cut(frame: pl.DataFrame, sort: str | None, top: int | None) -> tuple[pl.DataFrame, tuple[str, ...]]:
     """Apply a query's `sort` and `top`, and say what was cut. With neither, the frame stays as it is."""
     if sort is None and top is None:
         return frame, ()

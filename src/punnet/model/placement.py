@@ -54,9 +54,7 @@ def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Plac
     notes = _missing_classes(tree) + _classes_alike(tree)
     if unknown.any():
         examples = listed(labels.names.filter(unknown).to_list(), 3)
-        notes.append(
-            f"Not in the taxonomy, and kept under {UNCATALOGUED}: {_items(unknown.sum())} ({examples})."
-        )
+        notes.append(f"Not in the taxonomy, and kept under {UNCATALOGUED}: {_items(unknown.sum())} ({examples}).")
     return Placement(tree, labels, numbers[is_item], tuple(notes))
 
 
@@ -67,9 +65,7 @@ def _missing_classes(tree: Tree) -> list[str]:
         level, nodes = tree.levels[depth - 1], classes[tree.depths[classes] == depth]
         missing = nodes[(tree.names.gather(nodes) == missing_class(level)).to_numpy()]
         if count := np.diff(tree.leaf_ranges[missing]).sum():
-            notes.append(
-                f"With no {level} in the taxonomy, and kept under {missing_class(level)}: {_items(count)}."
-            )
+            notes.append(f"With no {level} in the taxonomy, and kept under {missing_class(level)}: {_items(count)}.")
     return notes
 
 

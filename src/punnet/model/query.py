@@ -30,9 +30,7 @@ class Query:
     def __post_init__(self) -> None:
         if self.min_support is not None and self.min_count is not None:
             raise PunnetError("Give `min_support` or `min_count`, not both.")
-        check_number(
-            "min_support", self.min_support, 0, 1, "a fraction: 0.02 for 2%; `min_count` takes a count"
-        )
+        check_number("min_support", self.min_support, 0, 1, "a fraction: 0.02 for 2%; `min_count` takes a count")
         for option in ("min_count", "min_size", "max_size", "top", "threads", "max_results"):
             check_whole(option, getattr(self, option), least=1)
         if self.min_size is not None and self.max_size is not None and self.min_size > self.max_size:
@@ -53,9 +51,7 @@ class Query:
 
     def parameters(self) -> dict[str, Any]:
         """The options to remember with a result. `threads` never changes one, so it is not among them."""
-        options = {
-            name: value for name, value in asdict(self).items() if name not in ("threads", "n_families")
-        }
+        options = {name: value for name, value in asdict(self).items() if name not in ("threads", "n_families")}
         return {name: value.item() if hasattr(value, "item") else value for name, value in options.items()}
 
 
@@ -68,9 +64,7 @@ def least_passing(fraction: float, total: int) -> int:
 
 
 def check_whole(option: str, value: object, least: int) -> None:
-    if value is not None and (
-        isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least
-    ):
+    if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least):
         raise PunnetError(f"`{option}` must be a whole number of at least {least}, not {value!r}.")
 
 

@@ -113,9 +113,7 @@ def _with_format(text: pl.Series, date_format: str) -> pl.Series:
         if times.null_count() == text.null_count():
             return times
         days, clock = _split(text)
-        times = times.fill_null(
-            as_times(days.str.to_datetime(spelling, time_unit="us", strict=False)) + clock
-        )
+        times = times.fill_null(as_times(days.str.to_datetime(spelling, time_unit="us", strict=False)) + clock)
     except pl.exceptions.PolarsError:
         raise PunnetError(f"`date_format` {date_format!r} is not a format such as %d/%m/%Y %H:%M.") from None
     # The format is for the spelling that needs one: another column, or file, may be in ISO form.

@@ -129,10 +129,7 @@ class DelimitedTable(Table):
                 )
             rows.append(row if len(row) == n_columns else (row + [""] * n_columns)[:n_columns])
         columns = zip(*rows, strict=True) if rows else [()] * n_columns
-        cells = {
-            name: pl.Series(column, dtype=pl.String)
-            for name, column in zip(self.columns, columns, strict=True)
-        }
+        cells = {name: pl.Series(column, dtype=pl.String) for name, column in zip(self.columns, columns, strict=True)}
         return pl.DataFrame(cells)
 
     def _fits(self, row: list[str]) -> bool:

@@ -140,9 +140,7 @@ def _find_start(rows: Sequence[shapes.Row], options: ReadOptions) -> shapes.Star
     return shapes.Start(next((i for i in range(titles) if sum(map(bool, rows[i])) > 1), titles), False)
 
 
-def _column_names(
-    header: shapes.Row | None, data: Sequence[shapes.Row], name: str, options: ReadOptions
-) -> list[str]:
+def _column_names(header: shapes.Row | None, data: Sequence[shapes.Row], name: str, options: ReadOptions) -> list[str]:
     usual, _ = shapes.commonest([shapes.length(row) for row in data])
     padded, _ = shapes.commonest([len(row) for row in data])
     if options.names:

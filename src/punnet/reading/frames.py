@@ -88,9 +88,7 @@ def open_frame(source: Any) -> Table | None:
 
 def _from_pandas(array: Any) -> pl.Series:
     if hasattr(array, "categories"):
-        return (
-            _from_pandas(array.categories.array).extend_constant(None, 1).gather(array.codes.astype(np.int64))
-        )
+        return _from_pandas(array.categories.array).extend_constant(None, 1).gather(array.codes.astype(np.int64))
     if getattr(array.dtype, "storage", None) == "pyarrow" or (
         hasattr(array, "__arrow_array__") and array.dtype.kind in "biuf"
     ):

@@ -133,8 +133,7 @@ def _arguments(name: str, value: Any) -> list[Any]:
     """What follows an option's flag, for each time that it is given."""
     if isinstance(value, dict):
         edges = {
-            column: cut if isinstance(cut, int) else "".join(f"{e!r}," for e in cut)
-            for column, cut in value.items()
+            column: cut if isinstance(cut, int) else "".join(f"{e!r}," for e in cut) for column, cut in value.items()
         }
         return [f"{column}={cut}" for column, cut in edges.items()]
     if isinstance(value, list):

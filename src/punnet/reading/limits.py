@@ -23,9 +23,7 @@ def check_rows(n_rows: int) -> None:
 
 def check_items(n_items: int) -> None:
     if n_items > MAX_ITEMS:
-        raise PunnetError(
-            f"The input passes the limit of {MAX_ITEMS:,} distinct items. Is `item` the right column?"
-        )
+        raise PunnetError(f"The input passes the limit of {MAX_ITEMS:,} distinct items. Is `item` the right column?")
 
 
 def check_columns(n_columns: int, name: str) -> None:
@@ -45,6 +43,4 @@ def check_line(n_bytes: int, name: str) -> None:
 
 def check_expansion(unpacked: int, packed: int, name: str) -> None:
     if unpacked > max(ANY_EXPANSION_BYTES, MAX_EXPANSION * packed):
-        raise PunnetError(
-            f"{name} unpacks to over {MAX_EXPANSION} times its size. If that is right, unpack it first."
-        )
+        raise PunnetError(f"{name} unpacks to over {MAX_EXPANSION} times its size. If that is right, unpack it first.")

@@ -20,9 +20,7 @@ def unnamed(position: int) -> str:
 
 def is_id_name(name: str) -> bool:
     """Whether a column is called as ids are: `id`, `PassengerId`, `order_no`, `Unnamed: 0`."""
-    return bool(
-        re.search(r"(?i:(^|[\W_])(id|key|no|nr|uuid|index)$|^unnamed: 0$)|[a-z](Id|ID|No|Key)$", name)
-    )
+    return bool(re.search(r"(?i:(^|[\W_])(id|key|no|nr|uuid|index)$|^unnamed: 0$)|[a-z](Id|ID|No|Key)$", name))
 
 
 def usable_names(header: Iterable[object]) -> list[str]:

@@ -25,9 +25,7 @@ _SERVES = {
     "target": ("table",),
     "bins": ("table",),
     "missing": ("table", "orders", "lines"),
-    **dict.fromkeys(
-        ("text", "unit", "min_words", "min_document_share", "max_document_share", "stop_words"), ("text",)
-    ),
+    **dict.fromkeys(("text", "unit", "min_words", "min_document_share", "max_document_share", "stop_words"), ("text",)),
 }
 
 

@@ -67,9 +67,7 @@ class Origin:
         coded = [labelled(cells.raw(column)) for column in found]
         codes = pl.DataFrame({"item_id": self.items, **{str(at): c.codes for at, c in enumerate(coded)}})
         ids, *levels = codes.unique().sort(codes.columns).get_columns()
-        spelled = (
-            c._replace(codes=level.to_numpy()).spread() for c, level in zip(coded, levels, strict=True)
-        )
+        spelled = (c._replace(codes=level.to_numpy()).spread() for c, level in zip(coded, levels, strict=True))
         return pl.DataFrame({"item_id": ids, **dict(zip(columns, spelled, strict=False))})
 
     def keys(self) -> pl.DataFrame:

@@ -120,9 +120,7 @@ def _resolved(tokens: Sequence[Token], at: int, columns: Sequence[str], option: 
     after = tokens[at + 1] if at + 1 < len(tokens) else Token("", "")
     word = text.lower()
     if kind == "other":
-        advice = (
-            "Close the quote." if text in "'\"`" else 'Put a column name that holds it in "double quotes".'
-        )
+        advice = "Close the quote." if text in "'\"`" else 'Put a column name that holds it in "double quotes".'
         raise PunnetError(f"`{option}` cannot have {text!r} there. {advice}")
     if kind == "quoted":
         try:

@@ -72,11 +72,7 @@ def use_of(tokens: Sequence[Token], at: int, content: Kind) -> Kind:
         return "date"
     if other in ("true", "false"):
         return "flag"
-    if (
-        other == "<number>"
-        or _ARITHMETIC & {before, after}
-        or (function in _NUMBER_FUNCTIONS and after == ")")
-    ):
+    if other == "<number>" or _ARITHMETIC & {before, after} or (function in _NUMBER_FUNCTIONS and after == ")"):
         return "number"
     # Mixed codes, such as 536365 and C536379, can be counted and tested for null as they are.
     is_tested = after == "is" and "null" in (_word(tokens, at + 2), _word(tokens, at + 3))

@@ -128,9 +128,7 @@ def stacked(blocks: Sequence[pl.DataFrame]) -> pl.DataFrame:
         return pl.concat(blocks, how="vertical_relaxed")
     except pl.exceptions.PolarsError as error:
         reason = str(error).partition("\n")[0][:200]
-        raise PunnetError(
-            f"A column changes its type along the input ({reason}). Give it one type."
-        ) from None
+        raise PunnetError(f"A column changes its type along the input ({reason}). Give it one type.") from None
 
 
 def _uncoded(column: pl.Series) -> pl.Series:

@@ -42,9 +42,7 @@ class Recipe:
         if (child is None) != (parent is None):
             raise PunnetError("Child-parent pairs need both `child` and `parent`.")
         if child is not None and (item is not None or lengths):
-            raise PunnetError(
-                "`child` and `parent` describe the whole taxonomy: leave out `item` and `prefixes`."
-            )
+            raise PunnetError("`child` and `parent` describe the whole taxonomy: leave out `item` and `prefixes`.")
         if recipe.levels and lengths:
             raise PunnetError("Give `levels` or `prefixes`, not both.")
         if ALL_LEVELS in map(str.casefold, recipe.levels):
@@ -54,9 +52,7 @@ class Recipe:
     def read(self, source: Any, files: dict[str, Any]) -> Tree:
         """From files or frames, which `files` may say how to open."""
         named = [name for name in (self.item, self.child, self.parent) if name is not None]
-        tables = open_tables(
-            source, ReadOptions(columns=named + list(self.levels) * (not self.child), **files)
-        )
+        tables = open_tables(source, ReadOptions(columns=named + list(self.levels) * (not self.child), **files))
         columns = all_columns(tables)
         if self.child is not None and self.parent is not None:
             pair = [find_column(self.parent, columns, "parent"), find_column(self.child, columns, "child")]
@@ -66,9 +62,7 @@ class Recipe:
         levels = [find_column(level, columns, "levels") for level in self.levels]
         others = [column for column in columns if column not in levels]
         if self.item is None and len(others) != 1:
-            raise PunnetError(
-                f"Say which column holds the items with `item`: {listed(others or columns, 20)}."
-            )
+            raise PunnetError(f"Say which column holds the items with `item`: {listed(others or columns, 20)}.")
         item = others[0] if self.item is None else find_column(self.item, columns, "item")
         # Many catalogues are described down to the item, and naming it twice can mean nothing else.
         levels = levels[:-1] if levels[1:] and levels[-1] == item else levels

@@ -29,9 +29,7 @@ class Catalogue(NamedTuple):
 
 def open_tables(source: Any, options: ReadOptions) -> list[Table]:
     """One table for each file or frame of `source`."""
-    several = (
-        isinstance(source, list | tuple) and source and not isinstance(source[0], Mapping | list | tuple)
-    )
+    several = isinstance(source, list | tuple) and source and not isinstance(source[0], Mapping | list | tuple)
     tables = []
     for one in source if several else [source]:
         if isinstance(one, str | os.PathLike):

@@ -41,9 +41,7 @@ def choose_words(selection: Selection, words: pl.Series, counts: Counts, n_units
         # Few documents cannot tell a word in most of them from any other.
         most = DEFAULT_MAX_SHARE if n_units >= 10 else None
     if most is not None:
-        leave_out(
-            counts / max(1, n_units) > most, f"in over {100 * most:g}% of {unit}s (`max_document_share`)"
-        )
+        leave_out(counts / max(1, n_units) > most, f"in over {100 * most:g}% of {unit}s (`max_document_share`)")
     if least is not None:
         leave_out(
             counts < least_passing(least, n_units),
@@ -54,8 +52,7 @@ def choose_words(selection: Selection, words: pl.Series, counts: Counts, n_units
         floor = min(np.sort(counts[chosen])[-n_words - 1] + 1, counts[chosen].max())
         leave_out(
             counts < floor,
-            f"in fewer than {floor:,} {unit}s, to keep to {n_words:,} words "
-            "(`min_document_share` sets another bound)",
+            f"in fewer than {floor:,} {unit}s, to keep to {n_words:,} words (`min_document_share` sets another bound)",
         )
     return chosen
 

@@ -36,8 +36,4 @@ def _best_of_each_item(frame: pl.DataFrame) -> pl.Series:
     """Every item's best pair before any item's second."""
     ends = frame.select("items", "direction").with_row_index().filter(_IS_PAIR).explode("items")
     turn = pl.int_range(pl.len()).over("items", "direction")
-    return (
-        ends.with_columns(turn=turn)
-        .bottom_k(2 * MOST_ROWS, by=["turn", "index"])
-        .sort("turn", "index")["index"]
-    )
+    return ends.with_columns(turn=turn).bottom_k(2 * MOST_ROWS, by=["turn", "index"]).sort("turn", "index")["index"]

@@ -16,17 +16,13 @@ if TYPE_CHECKING:
 
 def has_item_sets(findings: Findings) -> bool:
     """Whether each row is a set of items. Other results are shown as plain tables."""
-    return (
-        findings.kind in ("dependencies", "rules", "itemsets") and findings.parameters.get("of") != "columns"
-    )
+    return findings.kind in ("dependencies", "rules", "itemsets") and findings.parameters.get("of") != "columns"
 
 
 class Contents:
     """The best rows of `findings`, and any that are `needed` besides."""
 
-    def __init__(
-        self, findings: Findings, needed: Sequence[Row] = (), history: "History | None" = None
-    ) -> None:
+    def __init__(self, findings: Findings, needed: Sequence[Row] = (), history: "History | None" = None) -> None:
         best, self.how_chosen = choose_rows(findings)
         distinct = {key_of(row): row for row in (*best, *needed)}
         rows: list[Row] = [{**row, "rank": rank} for rank, row in enumerate(distinct.values())]

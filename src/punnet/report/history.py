@@ -43,9 +43,7 @@ class History:
         if nodes.tree is None:
             return {}
         return {
-            name: tuple(nodes.tree.path(node))
-            for node, name in nodes.class_names.items()
-            if node < len(nodes.tree)
+            name: tuple(nodes.tree.path(node)) for node, name in nodes.class_names.items() if node < len(nodes.tree)
         }
 
     def courses(self, entries: list[Entry]) -> dict[Hashable, Course]:
@@ -64,9 +62,7 @@ class History:
         name = entry.row.get("group", self.scope.within)
         return 0 if name is None else self.view.find(name)
 
-    def _group_courses(
-        self, group: int, entries: list[Entry], numbers: Counts, period: str
-    ) -> dict[Hashable, Course]:
+    def _group_courses(self, group: int, entries: list[Entry], numbers: Counts, period: str) -> dict[Hashable, Course]:
         baskets, owners, totals = self.view.by_period(group, self.scope)
         dated = numbers != UNDATED
         first = int(numbers[dated][0])

@@ -35,9 +35,7 @@ def columns_of(findings: Findings) -> dict[str, Column]:
         "log_p": p_column(findings),
     }
     columns = {field: column for field, column in columns.items() if field in names or field == "support"}
-    return columns | {
-        _FIELD_OF_EXTRA.get(extra.title, extra.title): extra for extra in extras(findings, columns)
-    }
+    return columns | {_FIELD_OF_EXTRA.get(extra.title, extra.title): extra for extra in extras(findings, columns)}
 
 
 def _share(field: str) -> Callable[[Row], str]:

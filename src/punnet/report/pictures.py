@@ -89,6 +89,4 @@ def of_whole_table(findings: Findings) -> dict[str, Json]:
     frame, items = findings.frame, findings.parameters.get("items", ())
     if findings.kind != "contingency" or len(items) > detail.MOST_ITEMS or frame.height != 2 ** len(items):
         return {}
-    return {
-        "contingency": detail.contingency(items, frame["observed"].to_list(), frame["expected"].to_list())
-    }
+    return {"contingency": detail.contingency(items, frame["observed"].to_list(), frame["expected"].to_list())}

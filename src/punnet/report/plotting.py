@@ -21,9 +21,7 @@ def plot(findings: Findings, kind: str | None, row: int = 0, history: "History |
     if kind is not None:
         check_choice("kind", kind, tuple(pictures.KINDS))
     if kind == "course" and history is None:
-        raise PunnetError(
-            "A course over time needs `stream`: the one with periods that this result came from."
-        )
+        raise PunnetError("A course over time needs `stream`: the one with periods that this result came from.")
     drawings = _drawings(findings, row, history)
     if not drawings:
         raise PunnetError("This result has nothing to plot. Print it to see what it holds.")

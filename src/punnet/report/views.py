@@ -37,9 +37,7 @@ def view_of(findings: Findings, history: "History | None" = None) -> Json:
     page = page_of(findings)
     body = _explorable(findings, page, history) if has_item_sets(findings) else _tabular(findings, page)
     return {
-        "tab": _TABS.get(
-            "target" if "target" in findings.frame.columns else findings.kind, findings.kind.capitalize()
-        ),
+        "tab": _TABS.get("target" if "target" in findings.frame.columns else findings.kind, findings.kind.capitalize()),
         "kind": findings.kind,
         "summary": [printable(sentence) for sentence in findings.summary],
         **body,
@@ -106,9 +104,7 @@ def _headline(line: Line, contents: Contents) -> Json:
 
 def _hint(contents: Contents, noun: str) -> str:
     if not contents.entries:
-        return (
-            f"That does not show that nothing is linked: a weak or rare link takes more {noun}s to be seen."
-        )
+        return f"That does not show that nothing is linked: a weak or rare link takes more {noun}s to be seen."
     over_time = ", and its course over time" if contents.courses else ""
     return f"Select any finding to see the counts behind it{over_time}."
 

@@ -45,9 +45,7 @@ def _check_members(found: Patterns, tally: Tally) -> None:
     groups = np.repeat(lists.groups_of(found), sizes)
     classes = np.array([group.members.parent for group in tally.groups], np.int64)
     others = classes[groups] != tally.nodes.parents[found.nodes]
-    picked = [
-        number << 32 | node for number, group in enumerate(tally.groups) for node in group.members.picked
-    ]
+    picked = [number << 32 | node for number, group in enumerate(tally.groups) for node in group.members.picked]
     require(np.isin(groups[others] << 32 | found.nodes[others], picked).all(), "a node is in the wrong group")
 
 
@@ -67,9 +65,7 @@ def _check_pairs(counts: Patterns, totals: Counts) -> None:
     require(pairs.select(fits.all()).item(), "a pair's count does not fit its items'")
     # Two items whose counts pass the total must have met, so every such pair has to be listed.
     needed = 0
-    for (_, total), own in items.filter(2 * pl.col("count").max().over("tag") > pl.col("n")).group_by(
-        "tag", "n"
-    ):
+    for (_, total), own in items.filter(2 * pl.col("count").max().over("tag") > pl.col("n")).group_by("tag", "n"):
         ascending = np.sort(own["count"].to_numpy())
         partners = len(ascending) - np.searchsorted(ascending, total - ascending, "right")
         needed += int(partners.sum() - (2 * ascending > total).sum()) // 2

@@ -57,9 +57,7 @@ def shortfalls(view: View, numbers: list[int], scope: Scope) -> list[str]:
             number for number in numbers if groups[number].status == STOPPED
         ],
     }
-    sentences = [
-        f"{what}: {listed([view.names[n] for n in found])}." for what, found in kinds.items() if found
-    ]
+    sentences = [f"{what}: {listed([view.names[n] for n in found])}." for what, found in kinds.items() if found]
     if partial := [number for number in numbers if totals[number] != n_baskets]:
         shown = ", ".join(f"{view.names[number]!r} {totals[number]:,}" for number in partial[:5])
         more = f" and {len(partial) - 5:,} more" if len(partial) > 5 else ""
@@ -70,22 +68,16 @@ def shortfalls(view: View, numbers: list[int], scope: Scope) -> list[str]:
 def _what_was_counted(view: View) -> str:
     n_baskets, files = sum(view.tally.baskets.values()), view.state.files
     origin = f" from {_counted(len(files), 'file')}" if files and not view.state.origins else ""
-    sentence = (
-        f"The stream holds {_counted(n_baskets, 'basket')} of {_counted(view.state.nodes.n_items, 'item')}"
-    )
+    sentence = f"The stream holds {_counted(n_baskets, 'basket')} of {_counted(view.state.nodes.n_items, 'item')}"
     unfinished = [file.name for file in files if file.position is not None]
-    return f"{sentence}{origin}." + (
-        f" Counted only in part so far: {listed(unfinished)}." if unfinished else ""
-    )
+    return f"{sentence}{origin}." + (f" Counted only in part so far: {listed(unfinished)}." if unfinished else "")
 
 
 def _periods(view: View, scope: Scope) -> list[str]:
     period, tally = view.state.settings.period, view.tally
     if period is None:
         return []
-    dated = [
-        number for number in view.periods.tolist() if number != periods.UNDATED and tally.baskets[number]
-    ]
+    dated = [number for number in view.periods.tolist() if number != periods.UNDATED and tally.baskets[number]]
     sentences = [f"It is kept by {period}: {_span(dated, period)}."] if dated else []
     if scope.given("since", "until"):
         asked = view.periods[view.range_of(scope)].tolist()

@@ -21,9 +21,7 @@ def united(known: Tree | None, seen: Tree) -> tuple[Tree, Ids] | None:
         node = (numbers[parent], name, is_item)
         if node not in number_of:
             if is_item and name in items:
-                was, now = (
-                    SEPARATOR.join(path[:-1]) for path in (known.path(items[name]), seen.path(len(numbers)))
-                )
+                was, now = (SEPARATOR.join(path[:-1]) for path in (known.path(items[name]), seen.path(len(numbers))))
                 raise PunnetError(
                     f"The item {name!r} has been counted under {was!r}, and now comes under {now!r}. "
                     "Mend its rows, or start a new state with a `taxonomy` file to settle its class."

@@ -46,9 +46,7 @@ class Nodes:
     @property
     def parents(self) -> Ids:
         if len(self._parent_array) < len(self):
-            self._parent_array = np.append(
-                self._parent_array, as_ids(self._parents[len(self._parent_array) :])
-            )
+            self._parent_array = np.append(self._parent_array, as_ids(self._parents[len(self._parent_array) :]))
         return self._parent_array
 
     @property
@@ -60,9 +58,7 @@ class Nodes:
         return len(set(self.by_code.values()))
 
     def is_class(self, node: int) -> bool:
-        return node == self.strays or (
-            self.tree is not None and node < self.strays and not self.tree.is_leaf[node]
-        )
+        return node == self.strays or (self.tree is not None and node < self.strays and not self.tree.is_leaf[node])
 
     def node_for(self, name: str, parent: int) -> int:
         """The node of an item beyond the taxonomy, which is made if there is none."""

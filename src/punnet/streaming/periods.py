@@ -67,9 +67,7 @@ def number_of(moment: object, period: str, option: str, *, last: bool = False) -
 def start_of(number: int, period: str) -> datetime:
     unit, length = _LENGTHS[period]
     steps = (number - 1) * length
-    return (
-        datetime.min + timedelta(hours=steps) if unit == "h" else datetime(steps // 12 + 1, steps % 12 + 1, 1)
-    )
+    return datetime.min + timedelta(hours=steps) if unit == "h" else datetime(steps // 12 + 1, steps % 12 + 1, 1)
 
 
 def span(first: int, last: int, period: str) -> str:

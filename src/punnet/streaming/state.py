@@ -161,9 +161,7 @@ class State:
         numbers = self.nodes.regrow(*grown)
         tally.renumber(numbers)
         old = set(numbers.tolist())
-        tally.track_from_the_start(
-            [new for new in self._classes_at(self.open_depths) if new.parent not in old]
-        )
+        tally.track_from_the_start([new for new in self._classes_at(self.open_depths) if new.parent not in old])
 
     def periods_of(self, baskets: Baskets) -> Ids:
         if self.settings.period is None or len(baskets.rows.weights) == 0:
@@ -210,9 +208,7 @@ class State:
             doubtful = self.nodes.of_labels(before.labels)
             doubtful = doubtful[doubtful >= self.nodes.n_fixed]
             held = [self.nodes.of_labels(baskets.labels) for baskets in (after, fresh) if baskets is not None]
-            held.append(
-                tally.patterns.nodes[np.repeat(tally.patterns.weights != 0, np.diff(tally.patterns.offsets))]
-            )
+            held.append(tally.patterns.nodes[np.repeat(tally.patterns.weights != 0, np.diff(tally.patterns.offsets))])
             self.nodes.forget(doubtful[~np.isin(doubtful, np.concatenate(held))])
 
     def merge(self, other: "State", name: str) -> None:

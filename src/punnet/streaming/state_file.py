@@ -84,9 +84,7 @@ def _manifest(state: State) -> dict[str, Any]:
         ],
         "taxonomy": None if nodes.tree is None else nodes.tree.to_frame().to_dict(as_series=False),
         "items": {
-            "added": list(
-                zip(nodes.names[nodes.n_fixed :], nodes.parents[nodes.n_fixed :].tolist(), strict=True)
-            ),
+            "added": list(zip(nodes.names[nodes.n_fixed :], nodes.parents[nodes.n_fixed :].tolist(), strict=True)),
             "codes": nodes.by_code,
             "labels": list(nodes.shown.items()),
             "columns": list(nodes.columns.items()),
@@ -103,21 +101,15 @@ def read(file: BinaryIO, name: str) -> State:
             manifest = json.loads(_member(archive, _MANIFEST))
             require(manifest["format"] == FORMAT and _whole(manifest["version"], least=1), "no format mark")
             if manifest["version"] == VERSION:
-                arrays = {
-                    key: _array(_member(archive, f"{key}.npy"), dtype) for key, dtype in _ARRAYS.items()
-                }
+                arrays = {key: _array(_member(archive, f"{key}.npy"), dtype) for key, dtype in _ARRAYS.items()}
                 return _restored(manifest, arrays)
     except MemoryError:
         raise
     except Exception as error:  # Bad bytes surface as a dozen kinds of error in zipfile, json and NumPy.
         cause = f" ({str(error).rstrip('.')})" if isinstance(error, PunnetError) else ""
         what = "is not a punnet state file, or is damaged" if manifest is None else f"is damaged{cause}"
-        raise PunnetError(
-            f"{name} {what}. It was left as it is; restore a copy, or use another name."
-        ) from error
-    raise PunnetError(
-        f"{name} has format version {manifest['version']}; this punnet reads {VERSION}. Upgrade it."
-    )
+        raise PunnetError(f"{name} {what}. It was left as it is; restore a copy, or use another name.") from error
+    raise PunnetError(f"{name} has format version {manifest['version']}; this punnet reads {VERSION}. Upgrade it.")
 
 
 def _member(archive: zipfile.ZipFile, name: str) -> bytes:
@@ -133,9 +125,7 @@ def _array(content: bytes, dtype: str) -> NDArray[Any]:
     array = np.frombuffer(content, dtype, offset=start)
     header = io.BytesIO()
     npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(array))
-    require(
-        header.getvalue()[10:].split() == content[10:start].split(), "an array has the wrong type or shape"
-    )
+    require(header.getvalue()[10:].split() == content[10:start].split(), "an array has the wrong type or shape")
     return array.astype(np.int64)
 
 

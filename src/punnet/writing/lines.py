@@ -35,9 +35,7 @@ def write_jsonl(findings: Findings, file: BinaryIO) -> None:
 def _as_cell(name: str, dtype: pl.DataType) -> pl.Expr:
     column = pl.col(name)
     if isinstance(dtype, pl.List):
-        return pl.concat_str(pl.lit("["), _json_elements(column, dtype).list.join(","), pl.lit("]")).alias(
-            name
-        )
+        return pl.concat_str(pl.lit("["), _json_elements(column, dtype).list.join(","), pl.lit("]")).alias(name)
     if dtype in (pl.String, pl.Enum, pl.Categorical):
         return _never_formula(column.cast(pl.String))
     return column

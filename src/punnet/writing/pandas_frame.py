@@ -19,9 +19,7 @@ def to_pandas(frame: pl.DataFrame) -> "pd.DataFrame":
     # Arrow would make each list a NumPy array, on which `==` and `if` do not do what people expect.
     return pd.DataFrame(
         {
-            column.name: pd.Series(column.to_list(), dtype=object)
-            if column.dtype == pl.List
-            else column.to_pandas()
+            column.name: pd.Series(column.to_list(), dtype=object) if column.dtype == pl.List else column.to_pandas()
             for column in frame
         }
     )

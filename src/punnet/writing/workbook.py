@@ -19,13 +19,10 @@ _WIDEST_COLUMN = 70
 
 def write_xlsx(findings: Findings, file: BinaryIO) -> None:
     sheets = {findings.kind: findings.frame, "summary": pl.DataFrame({"summary": findings.summary})}
-    sheets |= {
-        name: table for name, table in findings.tables.items() if name != "items" and name not in sheets
-    }
+    sheets |= {name: table for name, table in findings.tables.items() if name != "items" and name not in sheets}
     if (n_rows := max(frame.height for frame in sheets.values())) > SHEET_ROWS:
         raise PunnetError(
-            f"A worksheet holds {SHEET_ROWS:,} rows, not {n_rows:,}. "
-            "Write CSV or Parquet, or keep fewer with `top`."
+            f"A worksheet holds {SHEET_ROWS:,} rows, not {n_rows:,}. Write CSV or Parquet, or keep fewer with `top`."
         )
     packed = io.BytesIO()
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

@@ -17,21 +17,15 @@ def command(
     scope: Scope,
     alpha: Alpha = None,
     control: Control = None,
-    direction: Annotated[
-        str | None, option("Keep only positive (together) or negative (apart).", "NAME")
-    ] = None,
+    direction: Annotated[str | None, option("Keep only positive (together) or negative (apart).", "NAME")] = None,
     min_lift: MinLift = None,
     min_customers: Annotated[
         int | None, option("With --customer, the fewest customers behind a finding. Default: 5.", "N")
     ] = None,
     of: Annotated[str | None, option("Test items (the default), or a table's whole columns.", "NAME")] = None,
     correction: Annotated[str | None, option("fwer (the default), or fdr for pairs only.", "NAME")] = None,
-    method: Annotated[
-        str | None, option("exact (the default), or classic as published in 1998.", "NAME")
-    ] = None,
-    cell_count: Annotated[
-        int | None, option("Keep tables with this many baskets in enough cells.", "N")
-    ] = None,
+    method: Annotated[str | None, option("exact (the default), or classic as published in 1998.", "NAME")] = None,
+    cell_count: Annotated[int | None, option("Keep tables with this many baskets in enough cells.", "N")] = None,
     cell_fraction: Annotated[
         float | None, option("The share of cells that is enough.", "SHARE", parser=fraction)
     ] = None,

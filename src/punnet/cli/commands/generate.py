@@ -14,9 +14,7 @@ def command(
     seed: Annotated[int | None, option("The same seed gives the same lines. Default: 0.", "N")] = None,
     items: Annotated[int | None, option("Quest: how many items. Default: 1,000.", "N")] = None,
     basket_size: Annotated[float | None, option("Quest: the mean basket size. Default: 20.", "X")] = None,
-    patterns: Annotated[
-        int | None, option("Quest: how many patterns. Default: twice the items.", "N")
-    ] = None,
+    patterns: Annotated[int | None, option("Quest: how many patterns. Default: twice the items.", "N")] = None,
     pattern_size: Annotated[float | None, option("Quest: the mean pattern size. Default: 4.", "X")] = None,
 ) -> None:
     """Make synthetic order lines, to be read with --basket basket --item item."""

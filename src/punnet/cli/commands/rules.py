@@ -19,15 +19,9 @@ def command(
         float | None, option("The least confidence: 0.8 or 80%. Default: 50%.", "SHARE", parser=fraction)
     ] = None,
     min_lift: MinLift = None,
-    antecedent: Annotated[
-        list[str] | None, option("An item allowed on the left. Repeatable.", "ITEM")
-    ] = None,
-    consequent: Annotated[
-        list[str] | None, option("An item allowed on the right. Repeatable.", "ITEM")
-    ] = None,
-    keep: Annotated[
-        str | None, option("all (the default), essential, productive or significant.", "NAME")
-    ] = None,
+    antecedent: Annotated[list[str] | None, option("An item allowed on the left. Repeatable.", "ITEM")] = None,
+    consequent: Annotated[list[str] | None, option("An item allowed on the right. Repeatable.", "ITEM")] = None,
+    keep: Annotated[str | None, option("all (the default), essential, productive or significant.", "NAME")] = None,
     max_consequent_size: Annotated[
         int | None,
         option("The most items on the right; 0 for any. Default: 1, or any for essential rules.", "N"),

@@ -31,9 +31,7 @@ def command(
     untrack: Annotated[
         list[str] | None, option("Stop counting a group, keeping its counts. Repeatable.", "GROUP")
     ] = None,
-    period: Annotated[
-        str | None, option("Count by hour, day, week, month, quarter or year of --time.", "NAME")
-    ] = None,
+    period: Annotated[str | None, option("Count by hour, day, week, month, quarter or year of --time.", "NAME")] = None,
     keep_periods: Annotated[int | None, option("Keep only so many of the latest periods.", "N")] = None,
     memory_mb: Annotated[int | None, option("The budget for counts. Default: 256.", "N")] = None,
     threads: Annotated[int | None, option("How many threads count. Default: one for each core.", "N")] = None,

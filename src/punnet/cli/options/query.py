@@ -25,9 +25,7 @@ class Selection(Group):
         float | None, _search("The least share of baskets: 0.02 or 2%.", "SHARE", parser=fraction)
     ] = None
     min_count: Annotated[int | None, _search("The least number of baskets.", "N")] = None
-    containing: Annotated[list[str] | None, _search("Keep findings with this item. Repeatable.", "ITEM")] = (
-        None
-    )
+    containing: Annotated[list[str] | None, _search("Keep findings with this item. Repeatable.", "ITEM")] = None
     excluding: Annotated[list[str] | None, _search("Leave this item out. Repeatable.", "ITEM")] = None
     sort: Annotated[str | None, _search("The column to rank by, such as lift.", "COL")] = None
     top: Annotated[int | None, _search("Keep only the best N rows, and show them all.", "N")] = None

@@ -21,9 +21,7 @@ class Catalogue(Group):
     taxonomy_item: Annotated[str | None, _taxonomy("The catalogue's column of items.", "COL")] = None
     taxonomy_levels: Annotated[
         list[str] | None,
-        _taxonomy(
-            "Its class columns, widest first; with no file, the input's.", "COL,COL", callback=comma_separated
-        ),
+        _taxonomy("Its class columns, widest first; with no file, the input's.", "COL,COL", callback=comma_separated),
     ] = None
     taxonomy_child: Annotated[str | None, _taxonomy("For child-parent pairs, the children.", "COL")] = None
     taxonomy_parent: Annotated[str | None, _taxonomy("For child-parent pairs, the parents.", "COL")] = None
@@ -40,8 +38,7 @@ class Catalogue(Group):
             child=self.taxonomy_child,
             parent=self.taxonomy_parent,
             # What is no number is passed on for the taxonomy to refuse.
-            prefixes=self.taxonomy_prefixes
-            and [int(n) if n.isdecimal() else n for n in self.taxonomy_prefixes],
+            prefixes=self.taxonomy_prefixes and [int(n) if n.isdecimal() else n for n in self.taxonomy_prefixes],
         )
         if not options and not self.taxonomy:
             return None
@@ -53,13 +50,9 @@ class Catalogue(Group):
 
 @dataclass(frozen=True, kw_only=True)
 class Scope(Catalogue):
-    level: Annotated[str | None, _taxonomy("Mine the classes of this level, or all levels.", "NAME|all")] = (
-        None
-    )
+    level: Annotated[str | None, _taxonomy("Mine the classes of this level, or all levels.", "NAME|all")] = None
     within: Annotated[str | None, _taxonomy("Mine inside this class.", "CLASS")] = None
-    across: Annotated[str | None, _taxonomy("Only items from different classes of this level.", "NAME")] = (
-        None
-    )
+    across: Annotated[str | None, _taxonomy("Only items from different classes of this level.", "NAME")] = None
     since: Annotated[str | None, _state("The first period to count.", "DATE")] = None
     until: Annotated[str | None, _state("The last period to count.", "DATE")] = None
 

@@ -15,9 +15,7 @@ class StateFile(Group):
 
     def check(self, other_paths: Sequence[Path]) -> None:
         if self.state.suffix.lower() != ".punnet":
-            raise PunnetError(
-                f"`state` must end in .punnet, by which the other commands know it; not {self.state}."
-            )
+            raise PunnetError(f"`state` must end in .punnet, by which the other commands know it; not {self.state}.")
 
     @property
     def path(self) -> Path:

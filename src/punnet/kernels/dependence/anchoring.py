@@ -24,9 +24,7 @@ class Anchored(NamedTuple):
 
 
 def make_anchored(n_strata: int) -> Anchored:
-    return Anchored(
-        np.full(n_strata, n_strata, np.int32), np.empty(n_strata, np.int32), *np.zeros((3, n_strata + 1))
-    )
+    return Anchored(np.full(n_strata, n_strata, np.int32), np.empty(n_strata, np.int32), *np.zeros((3, n_strata + 1)))
 
 
 @inner
@@ -50,9 +48,7 @@ def release_anchor(anchored: Anchored, n_places: int) -> None:
 
 
 @inner
-def place_other(
-    margins: Margins, rank: int, moves: Counts, column: int, anchored: Anchored, n_places: int
-) -> None:
+def place_other(margins: Margins, rank: int, moves: Counts, column: int, anchored: Anchored, n_places: int) -> None:
     """Fill in the other item's counts, after the anchor has moved the baskets that they share."""
     other, place_of = anchored.other, anchored.place_of
     for place in range(n_places):

@@ -45,9 +45,7 @@ class PairTests(NamedTuple):
 def make_scratch(margins: Margins, n_cells: int) -> Scratch:
     n_strata, n_ranks = len(margins.totals), len(margins.offsets) - 1
     tables, space = make_tables(n_cells, n_strata), make_workspace(n_strata, int(margins.totals.sum()))
-    return Scratch(
-        make_anchored(n_strata), make_anchored(n_strata), tables, space, np.full(n_ranks, -1, np.int64)
-    )
+    return Scratch(make_anchored(n_strata), make_anchored(n_strata), tables, space, np.full(n_ranks, -1, np.int64))
 
 
 @inner
@@ -63,9 +61,7 @@ def _run(
 ) -> Run:
     if joint_by_place is None:  # Settled when compiling, so only one of the tests is compiled.
         return run_dependence(anchored, n_places, joint, log_threshold, scratch.tables, scratch.space)
-    return run_change(
-        anchored, n_places, moves, column, joint_by_place, log_threshold, scratch.tables, scratch.space
-    )
+    return run_change(anchored, n_places, moves, column, joint_by_place, log_threshold, scratch.tables, scratch.space)
 
 
 @kernel

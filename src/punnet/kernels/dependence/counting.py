@@ -44,9 +44,7 @@ def _lay_out(rows: Rows, holders: Holders, unit: int, cursors: Counts) -> int:
 
 
 @inner
-def _fill(
-    rows: Rows, holders: Holders, unit: int, starts: Counts, cursors: Counts, words: Counts, shifts: int
-) -> None:
+def _fill(rows: Rows, holders: Holders, unit: int, starts: Counts, cursors: Counts, words: Counts, shifts: int) -> None:
     """Set the bits of each item's bitmap at `starts[item]`, and each word's power of two at `shifts`."""
     for position in range(holders.offsets[unit], holders.offsets[unit + 1]):
         row = holders.rows[position]

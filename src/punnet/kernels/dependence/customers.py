@@ -60,9 +60,7 @@ def find_witnesses(
 def take_out_customers(rows: Rows, by_customer: Holders, sets: Ids, customers: Counts, cells: Counts) -> None:
     """Take all the baskets of one customer out of each set's table."""
     for index in range(len(sets)):
-        for position in range(
-            by_customer.offsets[customers[index]], by_customer.offsets[customers[index] + 1]
-        ):
+        for position in range(by_customer.offsets[customers[index]], by_customer.offsets[customers[index] + 1]):
             row = by_customer.rows[position]
             cells[index, _cell_of(rows, row, sets[index])] -= rows.weights[row]
 

@@ -96,9 +96,7 @@ def _may_avoid(margins: Margins, rank: int, other_count: int, surprise: float) -
 
 
 @kernel
-def find_reach(
-    margins: Margins, counts: Counts, start: int, stop: int, surprise: float, reach: Counts
-) -> None:
+def find_reach(margins: Margins, counts: Counts, start: int, stop: int, surprise: float, reach: Counts) -> None:
     """For ranks [start, stop): only the first `reach[r]` ranks are common enough to keep apart from r."""
     for rank in range(start, stop):
         low, high, probe = 0, rank, 0  # Most items are too rare to avoid even the commonest: ask that first.

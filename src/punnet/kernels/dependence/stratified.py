@@ -76,9 +76,7 @@ def _weigh(tables: Tables, stratum: int, odds: float, space: Workspace) -> tuple
     while up > inverse_odds:
         mode, log_climb, down = mode + 1, log_climb + math.log(up), 1 / up
         up = _step_ratio(rising, falling, stratum, mode)
-    while down > odds * (
-        1 + 1e-9
-    ):  # Of two equally likely tables, rounding must not choose now one, now the other.
+    while down > odds * (1 + 1e-9):  # Of two equally likely tables, rounding must not choose now one, now the other.
         mode, log_climb = mode - 1, log_climb + math.log(down)
         down = _step_ratio(falling, rising, stratum, -mode)
     space.modes[stratum] = mode
@@ -138,9 +136,7 @@ def _convolve(space: Workspace, width: int, weights: Floats) -> tuple[int, int]:
 
 
 @inner
-def _log_tilted_tail(
-    tables: Tables, n_strata: int, odds: float, observed: float, side: int, space: Workspace
-) -> float:
+def _log_tilted_tail(tables: Tables, n_strata: int, odds: float, observed: float, side: int, space: Workspace) -> float:
     """ln of the tilted chances from `observed` outwards on one side, with the tilt undone but for the modes'."""
     modes, lowest, width = 0.0, 0.0, 1  # space.chances[i] is the chance that the sum is lowest + i.
     space.chances[0] = 1.0

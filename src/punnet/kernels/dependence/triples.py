@@ -20,9 +20,7 @@ class Edges(NamedTuple):
 
 
 @inner
-def _may_join(
-    both: int, a: int, b: int, n: int, a_cap: int, b_cap: int, third_cap: int, needed: float
-) -> bool:
+def _may_join(both: int, a: int, b: int, n: int, a_cap: int, b_cap: int, third_cap: int, needed: float) -> bool:
     """Whether a pair could be dependent with a third item of at most `third_cap` baskets.
 
     The third item meets the pair's items at most `a_cap` and `b_cap` times.
@@ -55,9 +53,7 @@ def screen_pairs(items: Items, pairs: Ids, joint: Counts, caps: Counts, needed: 
     for pair in range(len(pairs)):
         a, b = pairs[pair, 0], pairs[pair, 1]
         a_cap, b_cap, third_cap = (caps[pair, 0], caps[pair, 1], items.counts[a]) if len(caps) else (n, n, n)
-        keep[pair] = _may_join(
-            joint[pair], items.counts[a], items.counts[b], n, a_cap, b_cap, third_cap, needed
-        )
+        keep[pair] = _may_join(joint[pair], items.counts[a], items.counts[b], n, a_cap, b_cap, third_cap, needed)
 
 
 @kernel

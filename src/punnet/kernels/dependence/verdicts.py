@@ -50,9 +50,7 @@ def _complete(cells: Counts, joint: int, support: CellSupport) -> int:
 
 
 @kernel
-def judge_exact(
-    cells: Counts, joint: Counts, support: CellSupport, log_threshold: float, out: Verdicts
-) -> None:
+def judge_exact(cells: Counts, joint: Counts, support: CellSupport, log_threshold: float, out: Verdicts) -> None:
     for table in range(len(joint)):
         code = _complete(cells[table], joint[table], support)
         if code != DISCARDED and may_reach(cells[table], log_threshold):

@@ -34,9 +34,7 @@ _NEVER = 1 << 62
 
 
 @inner
-def _lacks_room(
-    search: Record, level: Record, n_words: int, n_columns: int, words: Counts, columns: Records
-) -> bool:
+def _lacks_room(search: Record, level: Record, n_words: int, n_columns: int, words: Counts, columns: Records) -> bool:
     """Whether the stack is too small for the level to take this many more words and columns."""
     search.words_wanted, search.columns_wanted = level.top + n_words, level.end + n_columns
     return bool(search.words_wanted > len(words) or search.columns_wanted > len(columns))

@@ -81,9 +81,7 @@ def absorb(search: Record, level: Record, columns: Records, path: Ids, traits: T
     end, within_reach = level.witnesses, 0
     for j in range(level.witnesses, level.end):
         item = columns[j].item
-        if columns[j].count == level.count and (
-            not search.nested or _is_free(item, level, columns, traits.spans)
-        ):
+        if columns[j].count == level.count and (not search.nested or _is_free(item, level, columns, traits.spans)):
             if j < level.candidates:
                 return False
             if search.kind != ALL:
@@ -106,9 +104,7 @@ def absorb(search: Record, level: Record, columns: Records, path: Ids, traits: T
 
 
 @inner
-def look_ahead(
-    search: Record, level: Record, columns: Records, words: Counts, path: Ids, traits: Traits
-) -> None:
+def look_ahead(search: Record, level: Record, columns: Records, words: Counts, path: Ids, traits: Traits) -> None:
     """If all the candidates together are frequent, no smaller choice of them is maximal: take them all."""
     bitmap, count = columns[level.candidates].at, columns[level.candidates].count
     for j in range(level.candidates + 1, level.end):

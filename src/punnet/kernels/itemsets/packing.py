@@ -132,9 +132,7 @@ def find_patterns(rows: Rows, start: int, stop: int, bit_of: Counts, patterns: C
 
 
 @kernel
-def pack_patterns(
-    patterns: Counts, weights: Counts, levels: Records, columns: Records, words: Counts
-) -> None:
+def pack_patterns(patterns: Counts, weights: Counts, levels: Records, columns: Records, words: Counts) -> None:
     """Give `levels[0]` its bitmaps. On entry, its width is more than they can need."""
     pile = end = 65 * levels[0].width + _TABLE
     for row in range(len(patterns)):

@@ -29,9 +29,7 @@ def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _and_count(
-    typing_context: Any, source: Any, a: Any, b: Any, words: Any, to: Any, shifts: Any, width: Any
-) -> Any:
+def _and_count(typing_context: Any, source: Any, a: Any, b: Any, words: Any, to: Any, shifts: Any, width: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         source, a, b, words, to, shifts, width = arguments
         source, words = (

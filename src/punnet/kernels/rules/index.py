@@ -81,9 +81,7 @@ def note_supersets(index: Index, start: int, stop: int, best_superset: Counts) -
 
 
 @kernel
-def copy_sets(
-    offsets: Counts, values: NDArray[Any], chosen: Ids, starts: Counts, copies: NDArray[Any]
-) -> None:
+def copy_sets(offsets: Counts, values: NDArray[Any], chosen: Ids, starts: Counts, copies: NDArray[Any]) -> None:
     """Copy the values of set `chosen[i]` to `copies[starts[i] : starts[i + 1]]`."""
     for i in range(len(chosen)):
         shift = offsets[chosen[i]] - starts[i]

@@ -27,9 +27,7 @@ def mark_significant(index: Index, n_baskets: int, log_thresholds: Floats, rules
         for entry in range(*removable(offsets, antecedent)):
             both = counts[find(keys, slots, keys[whole] - item_keys[items[entry]])]
             others = counts[find(keys, slots, keys[antecedent] - item_keys[items[entry]])]
-            significant = significant and _passes(
-                counts[whole], counts[antecedent], both, others, log_threshold
-            )
+            significant = significant and _passes(counts[whole], counts[antecedent], both, others, log_threshold)
         kept[i] = significant and _passes(
             counts[whole], counts[antecedent], counts[rules[i, CONSEQUENT]], n_baskets, log_threshold
         )

@@ -40,9 +40,7 @@ def _is_marked(table: Patterns, row: int, size: int, marks: Counts, stamp: int) 
 
 
 @kernel
-def add_patterns(
-    table: Patterns, n_rows: int, slots: Counts, new: Patterns, marks: Counts, first_stamp: int
-) -> int:
+def add_patterns(table: Patterns, n_rows: int, slots: Counts, new: Patterns, marks: Counts, first_stamp: int) -> int:
     """Add `new` to the first `n_rows` of `table`, which has room for all of it. Returns the rows then in use.
 
     A slot is 0, or 31 bits of hash above a row number plus 1. The hash is a sum, and equality is checked by

@@ -85,12 +85,8 @@ def evaluation(findings: Findings, parts: Sequence[Part], threads: int | None) -
     frame = findings.frame
     counted_parts = [_recounted(findings, part, threads) for part in parts if len(part.rows)]
     new = pl.concat(counted_parts or [_recounted(findings, parts[0], threads)])
-    new = pl.DataFrame({"row": np.arange(frame.height)}).join(
-        new, on="row", how="left", maintain_order="left"
-    )
-    new, meaning = (_significant if findings.kind == "dependencies" else _frequent)(
-        findings, new.fill_nan(None)
-    )
+    new = pl.DataFrame({"row": np.arange(frame.height)}).join(new, on="row", how="left", maintain_order="left")
+    new, meaning = (_significant if findings.kind == "dependencies" else _frequent)(findings, new.fill_nan(None))
     figures = [
         side[name].alias(f"{age}_{name}")
         for name in _FIGURES
@@ -100,18 +96,14 @@ def evaluation(findings: Findings, parts: Sequence[Part], threads: int | None) -
     naming = [frame[name] for name in _NAMING if name in frame]
     rows = pl.DataFrame([*naming, new["held"], *figures, new["absent"]])
     parameters = {"evaluated": findings.kind, "old_n_baskets": findings.n_baskets}
-    parameters |= {
-        name: findings.parameters[name] for name in ("noun", "sort") if name in findings.parameters
-    }
+    parameters |= {name: findings.parameters[name] for name in ("noun", "sort") if name in findings.parameters}
     n_baskets = max(part.baskets.n_baskets for part in parts)
     return Findings("evaluation", rows, n_baskets, parameters, _summary(findings.kind, rows, meaning))
 
 
 def _recounted(findings: Findings, part: Part, threads: int | None) -> pl.DataFrame:
     baskets, items = part.baskets, findings.tables["items"]
-    group = (
-        findings.frame["group"][int(part.rows[0])] if "group" in findings.frame and len(part.rows) else None
-    )
+    group = findings.frame["group"][int(part.rows[0])] if "group" in findings.frame and len(part.rows) else None
     rows = part.rows[_countable(findings, baskets, group)[part.rows]]
     frame = findings.frame[rows]
     if findings.parameters.get("of") == "columns":
@@ -174,9 +166,7 @@ def _significant(findings: Findings, new: pl.DataFrame) -> tuple[pl.DataFrame, s
         terms = "having the same direction and being significant"
     controls = findings.parameters.get("control")
     control = f", with pairs controlled for {listed(controls)} as before" if controls else ""
-    meaning = (
-        f"{terms} at {100 * alpha:g}% by the exact test, corrected for the {n_rechecked:,} rechecked{control}"
-    )
+    meaning = f"{terms} at {100 * alpha:g}% by the exact test, corrected for the {n_rechecked:,} rechecked{control}"
     return new.with_columns(p_adjusted=p_adjusted, held=held), meaning
 
 

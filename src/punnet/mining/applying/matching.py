@@ -30,9 +30,7 @@ def own_ids(items: pl.DataFrame, baskets: Baskets) -> Ids:
         if their_key not in theirs.columns:
             continue
         known = own.select("id", key=own_key, own_code="code").drop_nulls("key").unique("key", keep="first")
-        found = (
-            theirs.filter(ids == UNKNOWN).select("code", their_id="id", key=their_key).join(known, on="key")
-        )
+        found = theirs.filter(ids == UNKNOWN).select("code", their_id="id", key=their_key).join(known, on="key")
         found = found.filter((pl.col("code") == pl.col("own_code")).fill_null(True))
         ids[found["their_id"].to_numpy()] = found["id"].to_numpy()
     return ids

@@ -36,9 +36,7 @@ def offers_of(findings: Findings, labels: Labels) -> Offers:
             "rest": simplest[offers.owners] | offers.items,
         }
     )
-    order = keys.select(
-        pl.arg_sort_by(keys.columns, descending=[True, True, False], maintain_order=True)
-    ).to_series()
+    order = keys.select(pl.arg_sort_by(keys.columns, descending=[True, True, False], maintain_order=True)).to_series()
     return offers._replace(owners=offers.owners[order.to_numpy()], items=offers.items[order.to_numpy()])
 
 

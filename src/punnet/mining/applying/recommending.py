@@ -51,9 +51,7 @@ class Recommender:
         rows, top = _known_items(rows, ids), max(1, min(top, self._n_on_offer))
         # Each piece sets up marks for every item, so it must have at least as much to do.
         pieces = cut_by_work(np.diff(rows.offsets) + top, max(_ENTRIES_A_PIECE, len(self.labels)))
-        chosen = run_pieces(
-            lambda piece: self._choose(rows, *piece, top), pieces or [(0, 0)], threads, "Recommending"
-        )
+        chosen = run_pieces(lambda piece: self._choose(rows, *piece, top), pieces or [(0, 0)], threads, "Recommending")
         baskets, places, offers = map(np.concatenate, zip(*chosen, strict=True))
         return pl.DataFrame({"basket": baskets, "rank": places + 1, **self._described(offers)})
 
@@ -67,9 +65,7 @@ class Recommender:
         done = 0
         while done < len(best):
             checkpoint()
-            done += choose_offers(
-                rows, start + done, self._trie, self._offers.items, self._bars, scratch, best[done:]
-            )
+            done += choose_offers(rows, start + done, self._trie, self._offers.items, self._bars, scratch, best[done:])
         baskets, places = np.nonzero(best != NO_OFFER)
         return start + baskets, places, best[baskets, places]
 
@@ -104,9 +100,7 @@ def _trie_of(offers: Offers, rarity: Ids) -> Trie:
     n_offers, n_items, sizes = len(offers.items), len(rarity), np.diff(offers.conditions.offsets)
     n_steps = int(sizes.sum()) - len(sizes)
     if n_offers + n_steps > _MOST_ENTRIES:
-        raise PunnetError(
-            f"Cannot recommend from findings of over {_MOST_ENTRIES:,} items in all. Keep fewer."
-        )
+        raise PunnetError(f"Cannot recommend from findings of over {_MOST_ENTRIES:,} items in all. Keep fewer.")
     growing = Growing(
         np.empty((n_offers + n_steps, 3), np.int32),
         np.empty(n_offers + n_steps, np.int32),
@@ -128,6 +122,4 @@ def _known_items(rows: Rows, ids: Ids) -> Rows:
     """The rows in the result's ids. The kernel needs them neither in order nor distinct."""
     items = ids.take(rows.items)
     unknown = np.flatnonzero(items == UNKNOWN)
-    return make_rows(
-        rows.offsets - np.searchsorted(unknown, rows.offsets), np.delete(items, unknown), rows.weights
-    )
+    return make_rows(rows.offsets - np.searchsorted(unknown, rows.offsets), np.delete(items, unknown), rows.weights)

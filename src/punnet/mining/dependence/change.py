@@ -74,9 +74,7 @@ def find_changes(old: Baskets, new: Baskets, query: ChangeQuery) -> Findings:
     )
     frame, cut_notes = in_order(select_rows(frame, query, both.labels).drop("ids"), query)
 
-    counts = both.labels.to_frame().with_columns(
-        count=census.counts, old_count=old_counts, new_count=new_counts
-    )
+    counts = both.labels.to_frame().with_columns(count=census.counts, old_count=old_counts, new_count=new_counts)
     sold = counts.filter(pl.col("count") > 0).sort("count", descending=True, maintain_order=True)
     tables = {
         "items": counts,
@@ -89,9 +87,7 @@ def find_changes(old: Baskets, new: Baskets, query: ChangeQuery) -> Findings:
         "n_old": old.n_baskets,
         "n_new": new.n_baskets,
     }
-    tested = (
-        f"Tested {counted(n_pairs, 'pair')} for change, among {counted(len(ranking), 'item')} found in both."
-    )
+    tested = f"Tested {counted(n_pairs, 'pair')} for change, among {counted(len(ranking), 'item')} found in both."
     summary = (f"{tested} {guarantee(query)}", _control_sentence(control), *notes, *cut_notes)
     return Findings("changes", frame, both.n_baskets, parameters, summary, tables)
 

@@ -9,9 +9,7 @@ from punnet.model.rows import Counts, Flags
 from punnet.words import counted, listed
 
 
-def choose_items(
-    labels: Labels, counts: Counts, n_baskets: int, query: DependenceQuery
-) -> tuple[Flags, list[str]]:
+def choose_items(labels: Labels, counts: Counts, n_baskets: int, query: DependenceQuery) -> tuple[Flags, list[str]]:
     """The items to test, and sentences on those left out."""
     least = query.least_count(n_baskets) or 0
     reasons = {
@@ -30,24 +28,16 @@ def choose_items(
         mirrors = _mirror_images(labels, counts, n_baskets, chosen, query)
         chosen[mirrors] = False
         if len(mirrors):
-            notes.append(
-                "A column with two values is tested once, as its other value only mirrors the first."
-            )
+            notes.append("A column with two values is tested once, as its other value only mirrors the first.")
     return chosen, notes
 
 
-def _mirror_images(
-    labels: Labels, counts: Counts, n_baskets: int, chosen: Flags, query: DependenceQuery
-) -> Counts:
+def _mirror_images(labels: Labels, counts: Counts, n_baskets: int, chosen: Flags, query: DependenceQuery) -> Counts:
     """One value of each two-valued column: the commoner, unless the user asked about that one."""
     asked = np.zeros(len(labels), np.bool_)
     for option in ("containing", "target"):
         asked |= labels.matching(as_list(getattr(query, option)), option)
-    values = pl.DataFrame(
-        {"id": np.arange(len(labels)), "column": labels.columns, "count": counts, "asked": asked}
-    )
+    values = pl.DataFrame({"id": np.arange(len(labels)), "column": labels.columns, "count": counts, "asked": asked})
     columns = values.filter(chosen).sort(~pl.col("asked"), "count", -pl.col("id")).group_by("column")
-    two_valued = columns.agg(pl.col("id").last(), pl.col("count").sum(), pl.len()).filter(
-        len=2, count=n_baskets
-    )
+    two_valued = columns.agg(pl.col("id").last(), pl.col("count").sum(), pl.len()).filter(len=2, count=n_baskets)
     return two_valued["id"].to_numpy()

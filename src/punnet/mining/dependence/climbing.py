@@ -124,9 +124,7 @@ def next_level(counter: Counter, items: Items, kept: Candidates, siblings: Count
 def join_judged(size: int, parts: list[Judged]) -> Judged:
     levels = [part.level for part in parts]
     found = Found.join(size, [level.found for level in levels])
-    level = Level(
-        found, sum(level.n_candidates for level in levels), sum(level.n_discarded for level in levels)
-    )
+    level = Level(found, sum(level.n_candidates for level in levels), sum(level.n_discarded for level in levels))
     return Judged(level, join_candidates(size, [part.kept for part in parts]))
 
 

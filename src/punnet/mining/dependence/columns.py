@@ -20,17 +20,13 @@ from punnet.workers import run_pieces
 MOST_VALUES = 10_000
 
 
-def dependent_columns(
-    baskets: Baskets, chosen: Flags, query: DependenceQuery
-) -> tuple[pl.DataFrame, int, int]:
+def dependent_columns(baskets: Baskets, chosen: Flags, query: DependenceQuery) -> tuple[pl.DataFrame, int, int]:
     """The dependent pairs of columns that the query selects, how many were dependent, and how many were tested."""
     labels = baskets.labels
     _check(baskets, chosen, query)
     assert labels.columns is not None
     values = pl.DataFrame({"column": labels.columns}).with_row_index("id").filter(chosen)
-    ids_of = dict(
-        values.group_by("column").agg("id").filter(pl.col("id").list.len() > 1).sort("column").iter_rows()
-    )
+    ids_of = dict(values.group_by("column").agg("id").filter(pl.col("id").list.len() > 1).sort("column").iter_rows())
     pairs = list(combinations(ids_of, 2))
     tables = cross_tables(baskets, [(ids_of[a], ids_of[b]) for a, b in pairs], query.threads)
 
@@ -62,24 +58,16 @@ def dependent_columns(
 
 def _check(baskets: Baskets, chosen: Flags, query: DependenceQuery) -> None:
     if baskets.labels.columns is None:
-        raise PunnetError(
-            '`of="columns"` tests the columns of a table: read the input with `layout="table"`.'
-        )
+        raise PunnetError('`of="columns"` tests the columns of a table: read the input with `layout="table"`.')
     if np.count_nonzero(chosen) > MOST_VALUES:
-        raise PunnetError(
-            f'`of="columns"` takes at most {MOST_VALUES:,} values in all. Choose fewer with `columns`.'
-        )
-    given = {
-        option: getattr(query, option) for option in ("direction", "min_lift", "cell_count", "min_customers")
-    }
+        raise PunnetError(f'`of="columns"` takes at most {MOST_VALUES:,} values in all. Choose fewer with `columns`.')
+    given = {option: getattr(query, option) for option in ("direction", "min_lift", "cell_count", "min_customers")}
     given["control"] = set(as_list(query.control)) - {"auto", "none"}
     for option in (option for option, value in given.items() if value):
         raise PunnetError(f'`{option}` does not apply to whole columns: leave out it or `of="columns"`.')
 
 
-def cross_tables(
-    baskets: Baskets, sides: list[tuple[list[int], list[int]]], threads: int | None
-) -> list[Counts]:
+def cross_tables(baskets: Baskets, sides: list[tuple[list[int], list[int]]], threads: int | None) -> list[Counts]:
     if not sides:
         return []
     grids = [np.stack(np.meshgrid(rows, columns, indexing="ij"), -1) for rows, columns in sides]
@@ -94,9 +82,7 @@ def judge_table(table: Counts) -> tuple[dict[str, Any], tuple[int, int]]:
     """The table's statistics, and the position of the cell that contributes most."""
     n, row_totals, column_totals = max(1, table.sum()), table.sum(1), table.sum(0)
     expected = np.outer(row_totals / n, column_totals)
-    contributions = np.divide(
-        (table - expected) ** 2, expected, out=np.zeros(table.shape), where=expected > 0
-    )
+    contributions = np.divide((table - expected) ** 2, expected, out=np.zeros(table.shape), where=expected > 0)
     i, j = divmod(int(contributions.argmax()), table.shape[1])
     occupied = table[row_totals > 0][:, column_totals > 0]
     free_rows, free_columns = (max(0, length - 1) for length in occupied.shape)

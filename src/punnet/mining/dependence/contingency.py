@@ -41,9 +41,7 @@ class ContingencyQuery(Query):
         super().__post_init__()
         self.keep_as_lists("control")
         if not 2 <= len(as_list(self.containing)) <= MOST_ITEMS:
-            raise PunnetError(
-                f"`items` must name from 2 to {MOST_ITEMS} items, not {len(as_list(self.containing))}."
-            )
+            raise PunnetError(f"`items` must name from 2 to {MOST_ITEMS} items, not {len(as_list(self.containing))}.")
 
 
 def find_contingency(baskets: Baskets, query: ContingencyQuery) -> Findings:
@@ -55,9 +53,7 @@ def find_contingency(baskets: Baskets, query: ContingencyQuery) -> Findings:
     pearson, expected = describe(cells[None], classic=False)
     present, absent = items_in_cells(labels, np.tile(ids, (len(cells), 1)), np.arange(len(cells)))
     possible = pl.when(pl.col("expected") > 0).then("expected")
-    frame = pl.DataFrame(
-        {"present": present, "absent": absent, "observed": cells, "expected": expected}
-    ).with_columns(
+    frame = pl.DataFrame({"present": present, "absent": absent, "observed": cells, "expected": expected}).with_columns(
         interest=pl.col("observed") / possible, contribution=(pl.col("observed") - possible) ** 2 / possible
     )
 
@@ -66,9 +62,7 @@ def find_contingency(baskets: Baskets, query: ContingencyQuery) -> Findings:
     control = control_for(baskets, counts, query.control) if len(ids) == 2 else NO_CONTROL
     parameters: dict[str, Any] = {"items": labels.names.gather(ids).to_list(), "control": control.names}
     tables = {"items": labels.to_frame().with_columns(count=counts)[ids]}
-    sentences = [
-        "These p-values are for this one set. If you chose it by looking at many, they are too small."
-    ]
+    sentences = ["These p-values are for this one set. If you chose it by looking at many, they are too small."]
     if control:
         joint, mean, log_p = (
             column[0] for column in Lister(baskets, ids, query.threads, control).test_pairs(ids[None])
@@ -76,9 +70,7 @@ def find_contingency(baskets: Baskets, query: ContingencyQuery) -> Findings:
         name = f"exact, controlled for {' and '.join(control.names)}"
         tests.insert(0, (name, None, None, float(log_p), _direction(joint - mean)))
         parameters["controlled_expected"] = float(mean)
-        sentences.append(
-            f"With control for {' and '.join(control.names)}, {mean:,.1f} baskets would hold both."
-        )
+        sentences.append(f"With control for {' and '.join(control.names)}, {mean:,.1f} baskets would hold both.")
     if len(ids) == 2:
         parameters["phi"], tables["confidences"] = _phi(cells), _confidences(cells, parameters["items"])
     tables["tests"] = pl.DataFrame(tests, _TEST_COLUMNS, orient="row")
@@ -91,9 +83,7 @@ def _ids_of(labels: Labels, items: list[str | int]) -> Ids:
         matches = np.flatnonzero(labels.matching(item, "items"))
         if len(matches) > 1:
             examples = " or ".join(repr(name) for name in labels.names.gather(matches[:2]))
-            raise PunnetError(
-                f"{item!r} in `items` stands for {len(matches)} items. Name one, such as {examples}."
-            )
+            raise PunnetError(f"{item!r} in `items` stands for {len(matches)} items. Name one, such as {examples}.")
         if matches[0] in ids:
             raise PunnetError(f"`items` names {labels.names[int(matches[0])]!r} twice.")
         ids.append(matches[0])
@@ -105,9 +95,7 @@ def _count_cells(baskets: Baskets, ids: Ids) -> Counts:
     bit_of[ids] = 1 << np.arange(len(ids))
     bits = bit_of[rows.items]
     entries = np.flatnonzero(bits)
-    cell_of_row = np.bincount(
-        np.searchsorted(rows.offsets, entries, "right") - 1, bits[entries], len(rows.weights)
-    )
+    cell_of_row = np.bincount(np.searchsorted(rows.offsets, entries, "right") - 1, bits[entries], len(rows.weights))
     return as_counts(np.bincount(cell_of_row.astype(np.int64), rows.weights, 2 ** len(ids)))
 
 

@@ -63,9 +63,7 @@ class LocalCounter:
             codes = factor_codes(baskets, control.factors) if codes is None else codes
             strata = stratify(baskets, codes, control.by_size, ranking, rows)
             if periods is not None:
-                strata = Strata(
-                    2 * strata.home + periods, 2 * strata.moved + periods.repeat(np.diff(rows.offsets))
-                )
+                strata = Strata(2 * strata.home + periods, 2 * strata.moved + periods.repeat(np.diff(rows.offsets)))
         self.units = Units(rows, holders, strata)
         self._threads = threads
 

@@ -59,9 +59,7 @@ class Customers:
         survives: Flags = verdicts.codes == np.where(found.positive, POSITIVE, NEGATIVE)
         return survives
 
-    def _survive_controlled(
-        self, found: Found, heaviest: Counts, joint: Counts, log_threshold: float
-    ) -> Flags:
+    def _survive_controlled(self, found: Found, heaviest: Counts, joint: Counts, log_threshold: float) -> Flags:
         survives = np.empty(len(joint), np.bool_)
         order = np.lexsort((found.sets[:, 0], heaviest))
         by_customer = np.split(order, np.flatnonzero(np.diff(heaviest[order])) + 1) if len(order) else []
@@ -74,9 +72,7 @@ class Customers:
             for findings in by_customer[slice(*piece)]:
                 checkpoint()
                 customer, pairs = heaviest[findings[0]], found.sets[findings]
-                gone = self._rows_of.rows[
-                    self._rows_of.offsets[customer] : self._rows_of.offsets[customer + 1]
-                ]
+                gone = self._rows_of.rows[self._rows_of.offsets[customer] : self._rows_of.offsets[customer + 1]]
                 totals = all_totals.copy()
                 np.subtract.at(totals, strata.home[gone], weights[gone])
                 weights[gone] = 0

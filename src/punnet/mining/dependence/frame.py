@@ -42,9 +42,7 @@ def items_in_cells(labels: Labels, ids: Ids, cells: Counts) -> tuple[pl.Series, 
     return labels.lists(offsets, stored[present]), labels.lists(absent_offsets, stored[~present])
 
 
-def frame_of(
-    found: Found, log_p_adjusted: Floats, item_of_rank: Ids, labels: Labels, classic: bool
-) -> pl.DataFrame:
+def frame_of(found: Found, log_p_adjusted: Floats, item_of_rank: Ids, labels: Labels, classic: bool) -> pl.DataFrame:
     """One row a set, with its item ids in an extra column `ids`."""
     ids, cells = in_label_order(item_of_rank[found.sets], found.cells)
     pearson, _ = describe(cells, classic)

@@ -18,9 +18,7 @@ def value_per_basket(
     """
     spent = np.empty(len(pairs))
     run_pieces(
-        lambda piece: sum_joint_values(
-            units.rows, units.holders, values, pairs[slice(*piece)], spent[slice(*piece)]
-        ),
+        lambda piece: sum_joint_values(units.rows, units.holders, values, pairs[slice(*piece)], spent[slice(*piece)]),
         cut_by_work(np.diff(units.holders.offsets)[pairs[:, 0]], 1 << 20),
         threads,
         "Adding up the money",

@@ -57,9 +57,7 @@ class PairLister:
             (self._units.rows, self._units.holders),
             (np.zeros(stop, np.int64), np.empty(stop, np.int32)),
         )
-        n_pairs = list_pairs(
-            *baskets, self._items, start, stop, self._least_joint, self._reach, *scratch, pairs, joint
-        )
+        n_pairs = list_pairs(*baskets, self._items, start, stop, self._least_joint, self._reach, *scratch, pairs, joint)
         return first(pairs, n_pairs), joint[:n_pairs]
 
 
@@ -90,9 +88,7 @@ class PairScan:
     def run(self, units: Units, threads: int | None, wanted: Flags | None = None) -> list[ScannedPairs]:
         """Scan every unit, or those `wanted`."""
         reach = self.reach
-        if (
-            self.support.n_cells
-        ):  # Pairs that never meet must be seen too, to count those with enough support.
+        if self.support.n_cells:  # Pairs that never meet must be seen too, to count those with enough support.
             common = (
                 np.count_nonzero(self.items.counts >= self.support.cell_count)
                 if self.support.n_cells > 1
@@ -115,29 +111,21 @@ class PairScan:
 
         return run_pieces(scan, lister.pieces, threads, "Testing pairs")
 
-    def _judge(
-        self, units: Units, pairs: Candidates, joint: Counts, least_joint: int
-    ) -> tuple[Found, int, Counts]:
+    def _judge(self, units: Units, pairs: Candidates, joint: Counts, least_joint: int) -> tuple[Found, int, Counts]:
         """The dependent pairs, how many had enough support, and the positions of the extendable ones."""
         verdicts = room_for_verdicts(len(joint))
         plain_matters = self.margins is None or self.most_extendable
-        judge_exact(
-            pairs.cells, joint, self.support, self.log_threshold if plain_matters else -math.inf, verdicts
-        )
+        judge_exact(pairs.cells, joint, self.support, self.log_threshold if plain_matters else -math.inf, verdicts)
         supported, extendable = verdicts.codes != DISCARDED, verdicts.codes == EXTENDABLE
         if self.margins is None:
             found = Found.among(pairs, verdicts)
         else:
             in_reach = pairs.sets[:, 1] < self.reach[pairs.sets[:, 0]]
             tested = np.flatnonzero(supported & ((joint >= least_joint) | in_reach))
-            tests = units.test_controlled(
-                self.margins, pairs.sets.take(tested, 0), joint[tested], self.log_threshold
-            )
+            tests = units.test_controlled(self.margins, pairs.sets.take(tested, 0), joint[tested], self.log_threshold)
             passed = tests.log_p <= self.log_threshold
             rows, expected = tested[passed], tests.expected[passed]
-            found = Found(
-                pairs.sets[rows], pairs.cells[rows], tests.log_p[passed], joint[rows] > expected, expected
-            )
+            found = Found(pairs.sets[rows], pairs.cells[rows], tests.log_p[passed], joint[rows] > expected, expected)
             extendable[rows] = False
         return found, int(np.count_nonzero(supported)), np.flatnonzero(extendable)
 
@@ -149,9 +137,7 @@ class PairScan:
             useful = np.empty(len(pairs), np.bool_)
             screen_pairs(self.items, pairs, joint, np.empty((0, 2), np.int64), self.needed_by_triples, useful)
             pairs, joint = pairs.compress(useful, 0), joint[useful]
-        return Extendable(
-            pairs, joint, units[:n_words].copy(), places[:n_words].copy(), words[:n_words].copy()
-        )
+        return Extendable(pairs, joint, units[:n_words].copy(), places[:n_words].copy(), words[:n_words].copy())
 
 
 def reach_of(items: Items, margins: Margins | None, log_threshold: float, threads: int | None) -> Counts:
@@ -159,9 +145,7 @@ def reach_of(items: Items, margins: Margins | None, log_threshold: float, thread
     n_ranks = len(items.counts)
     if margins is None:
         one_stratum = np.zeros(n_ranks, np.int32)
-        margins = Margins(
-            np.arange(n_ranks + 1), one_stratum, items.counts, items.counts, np.array([items.n_baskets])
-        )
+        margins = Margins(np.arange(n_ranks + 1), one_stratum, items.counts, items.counts, np.array([items.n_baskets]))
     reach = np.empty(n_ranks, np.int64)
     run_pieces(
         lambda piece: find_reach(margins, items.counts, *piece, -log_threshold, reach),

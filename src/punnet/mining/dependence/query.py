@@ -30,9 +30,7 @@ class DependenceQuery(Query):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.keep_as_lists("control")
-        check_number(
-            "alpha", self.alpha, 0, 0.5, "it is the chance of a false finding: 0.05 for 95% confidence"
-        )
+        check_number("alpha", self.alpha, 0, 0.5, "it is the chance of a false finding: 0.05 for 95% confidence")
         if not self.alpha:
             raise PunnetError("`alpha` must be above 0: it is the chance of a false finding, such as 0.05.")
         check_choice("method", self.method, ("exact", "classic"))
@@ -50,9 +48,7 @@ class DependenceQuery(Query):
         if self.classic and self.cell_fraction is not None and self.cell_fraction <= 0.25:
             raise PunnetError('With `method="classic"`, `cell_fraction` must be above 0.25, such as 0.26.')
         if not self.classic and self.cell_fraction is not None and self.cell_count is None:
-            raise PunnetError(
-                "`cell_fraction` is the share of cells that must hold `cell_count` baskets: give both."
-            )
+            raise PunnetError("`cell_fraction` is the share of cells that must hold `cell_count` baskets: give both.")
         if self.classic and {str(name).lower() for name in as_list(self.control)} - {"auto", "none"}:
             raise PunnetError('The 1998 algorithm has no control: leave out `control` or `method="classic"`.')
         modes = {

@@ -69,9 +69,7 @@ class Search:
             self._scan_pairs(self.log_threshold(2))
             return
         needed = triples.needed_weight(self.log_threshold(3)) if last_size == 3 else 0
-        most = (
-            triples.PAIR_BUDGET if budgeted else math.inf if last_size == 3 else climbing.MOST_KEPT_CELLS // 4
-        )
+        most = triples.PAIR_BUDGET if budgeted else math.inf if last_size == 3 else climbing.MOST_KEPT_CELLS // 4
         extendable = self._scan_pairs(self.log_threshold(2), most, needed)
         if extendable is None:
             if not budgeted:
@@ -89,9 +87,7 @@ class Search:
             joint = np.concatenate([part.joint for part in extendable])[order]
             self._climb(Candidates(pairs[order], climbing.pair_tables(self.items, pairs[order], joint)))
 
-    def _scan_pairs(
-        self, log_threshold: float, most: float = 0, needed: float = 0
-    ) -> list[Extendable] | None:
+    def _scan_pairs(self, log_threshold: float, most: float = 0, needed: float = 0) -> list[Extendable] | None:
         """Test all pairs. Gives the extendable ones, or None if there are more than `most`."""
         items, margins = self.items, self.counter.margins if self.controlled else None
         support = self.query.cell_support(2, items.n_baskets)
@@ -125,9 +121,7 @@ class Search:
         passing = np.flatnonzero(self._step_up(np.sort(found.log_p)) <= log_alpha)
         n_found = int(passing[-1]) + 1 if len(passing) else 0
         self.log_cut = log_alpha - float(self._step_up(np.zeros(max(1, n_found)))[-1])
-        self.levels[0] = self.levels[0]._replace(
-            found=found.take(np.argsort(found.log_p, kind="stable")[:n_found])
-        )
+        self.levels[0] = self.levels[0]._replace(found=found.take(np.argsort(found.log_p, kind="stable")[:n_found]))
 
     def _step_up(self, sorted_log_p: Floats) -> Floats:
         n_tests = max(1, self.n_possible(2)) * self.query.n_families

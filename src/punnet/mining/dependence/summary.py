@@ -27,9 +27,7 @@ def by_size(search: Search) -> pl.DataFrame:
 
 
 def sets_of(size: int, count: int | None = None) -> str:
-    singular, plural = {2: ("pair", "pairs"), 3: ("triple", "triples")}.get(
-        size, (f"set of {size}", f"sets of {size}")
-    )
+    singular, plural = {2: ("pair", "pairs"), 3: ("triple", "triples")}.get(size, (f"set of {size}", f"sets of {size}"))
     return plural if count is None else counted(count, singular, plural)
 
 

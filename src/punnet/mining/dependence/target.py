@@ -21,9 +21,7 @@ from punnet.model.rows import Counts, Flags, Floats, as_ids
 def rank_targets_last(counts: Counts, chosen: Flags, is_target: Flags) -> Ranking:
     """Then a set holds a value of the target exactly when that value is its unit."""
     if not (chosen & is_target).any():
-        raise PunnetError(
-            "`target` has no value left to test: it never varies, or the item filters removed it."
-        )
+        raise PunnetError("`target` has no value left to test: it never varies, or the item filters removed it.")
     order = [Ranking.of(counts, chosen & ~is_target).items, Ranking.of(counts, chosen & is_target).items]
     return Ranking.in_order(counts, as_ids(np.concatenate(order)))
 
@@ -46,19 +44,13 @@ class TargetSearch(Search):
             self.over_budget = 3
             return
         conditions = climbing.single_items(self.items, self.n_conditions)
-        only_counting = climbing.Judge(
-            self.query, self.items.n_baskets, -math.inf, self.quota, _could_interact
-        )
+        only_counting = climbing.Judge(self.query, self.items.n_baskets, -math.inf, self.quota, _could_interact)
         siblings = climbing.elder_siblings(conditions)
-        among_conditions = climbing.next_level(
-            self.counter, self.items, conditions, siblings, only_counting
-        ).kept
+        among_conditions = climbing.next_level(self.counter, self.items, conditions, siblings, only_counting).kept
         kept = join_candidates(2, [among_conditions, on_target])
         siblings = climbing.elder_siblings(kept) * (kept.sets[:, 0] >= self.n_conditions)
         level = climbing.next_level(self.counter, self.items, kept, siblings, self.judge(3)).level
-        self.levels.append(
-            level._replace(found=level.found._replace(expected=without_interaction(level.found.cells)))
-        )
+        self.levels.append(level._replace(found=level.found._replace(expected=without_interaction(level.found.cells))))
 
     def _pairs_with_target(self) -> Candidates:
         """Test each condition against each value of the target, and give the pairs to build triples on."""

@@ -31,9 +31,7 @@ def needed_weight(log_threshold: float) -> float:
 
 
 class TripleSearch:
-    def __init__(
-        self, items: Items, extendable: Sequence[Extendable], judge: Judge, threads: int | None
-    ) -> None:
+    def __init__(self, items: Items, extendable: Sequence[Extendable], judge: Judge, threads: int | None) -> None:
         self._items, self._extendable, self._judge, self._threads = items, extendable, judge, threads
         pairs = np.concatenate([part.pairs for part in extendable])
         joint = np.concatenate([part.joint for part in extendable])
@@ -44,9 +42,7 @@ class TripleSearch:
         self._pieces = cut_by_work(self._screened + 1, _SCREENED_PER_PIECE)
         # The least ratio falls with the number of steps towards ln(needed), which serves for all longer runs.
         steps = np.arange(1, 4096)
-        self._least_ratios = np.concatenate(
-            [[np.inf], steps * np.expm1(math.log(needed) / steps), [math.log(needed)]]
-        )
+        self._least_ratios = np.concatenate([[np.inf], steps * np.expm1(math.log(needed) / steps), [math.log(needed)]])
 
     def within_budget(self) -> bool:
         n_screened = self._screened.sum()
@@ -83,9 +79,7 @@ class TripleSearch:
         caps, leading = np.empty((len(pairs), 2), np.int64), np.empty(len(pairs), np.bool_)
         cap_pairs(pairs, joint, np.zeros(len(self._items.counts), np.int64), caps)
         run_pieces(
-            lambda rows: screen_pairs(
-                self._items, pairs[rows], joint[rows], caps[rows], needed, leading[rows]
-            ),
+            lambda rows: screen_pairs(self._items, pairs[rows], joint[rows], caps[rows], needed, leading[rows]),
             [slice(start, start + (1 << 16)) for start in range(0, len(pairs), 1 << 16)],
             self._threads,
             "Bounding triples",

@@ -24,9 +24,7 @@ class Miner:
         items = Ranking.of(counts, allowed & (counts >= goal.least)).items
         # With the items of the rarest need ranked last, only their units hold sets that meet it.
         groups = [goal.needs[items] >> bit & 1 == 1 for bit in range(goal.all_needs.bit_length())]
-        last = min(
-            groups, key=lambda group: counts[items[group]].sum(), default=np.ones(len(items), np.bool_)
-        )
+        last = min(groups, key=lambda group: counts[items[group]].sum(), default=np.ones(len(items), np.bool_))
         if not last.any():
             return Sets(np.zeros(1, np.int64), value_of[:0], np.zeros(0, np.int64))
         ranking = Ranking.in_order(counts, as_ids(np.concatenate([items[~last], items[last]])))

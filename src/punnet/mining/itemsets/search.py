@@ -194,9 +194,7 @@ def _spelled_out(
         path, scratch = np.empty(longest, np.int32), np.empty(2 * longest + LANES, values.dtype)
         ends, own_counts = offsets[first_sets[i] + 1 :], counts[first_sets[i] :]
         own_values = values[: first_entries[i + 1]]
-        spell_out(
-            trails[i].steps, max_size, value_of, path, scratch, first_entries[i], ends, own_values, own_counts
-        )
+        spell_out(trails[i].steps, max_size, value_of, path, scratch, first_entries[i], ends, own_values, own_counts)
 
     run_pieces(spell, range(len(trails)), threads, "Listing itemsets")
     return Sets(offsets, values, counts)

@@ -67,9 +67,7 @@ def answer(search: Search, query: Query, least: int | None) -> Answer:
     best, notes = ordered_and_cut(frame, query.sort, query.top)
     by_count = wants_best_supported(query)
     complete_from = _complete_from(frame, best.height, least) if by_count or not notes else None
-    found = (
-        _found(search, best, least, cut=True) if by_count and search.nests else _found(search, frame, least)
-    )
+    found = _found(search, best, least, cut=True) if by_count and search.nests else _found(search, frame, least)
     return Answer(best, least, complete_from, (*found, *notes))
 
 
@@ -97,9 +95,7 @@ def _found(search: Search, rows: pl.DataFrame, least: int, cut: bool = False) ->
     support = f"in at least {least:,} baskets" if least > 1 else "at any support"
     if 1 < least <= search.n_baskets:
         support += f" ({100 * least / search.n_baskets:.3g}%)"
-    sentences = [
-        ", ".join([f"Found {counted(rows.height, search.noun)} {support}", *search.conditions]) + "."
-    ]
+    sentences = [", ".join([f"Found {counted(rows.height, search.noun)} {support}", *search.conditions]) + "."]
     if least > (commonest := int(search.item_counts.max(initial=0))) > 0:
         sentences.append(f"The commonest item is in only {commonest:,}: lower `min_support`.")
     return sentences
@@ -134,10 +130,7 @@ def _best_supported(search: Search, top: int, floor: int, most: int) -> tuple[pl
                 return found, least, True
             too_high, above = least, found
         if too_high - too_low == 1 and too_low:
-            if (
-                search.nests
-                and (tied := _smallest_tied(search, too_low, top - above.height, limit)) is not None
-            ):
+            if search.nests and (tied := _smallest_tied(search, too_low, top - above.height, limit)) is not None:
                 return pl.concat([above, tied]), too_low, True
             if limit == most:
                 return above, too_high, False

@@ -77,9 +77,7 @@ def _packed(rows: Rows, ranking: Ranking, level: Records, columns: Records, thre
     bit_of[ranking.items[::-1]] = 1 << np.arange(len(ranking))
     patterns = np.empty(len(rows.weights), np.int64)
     blocks = cut_evenly(rows.offsets, 1 + len(rows.items) // _BLOCK_ENTRIES)
-    run_pieces(
-        lambda block: find_patterns(rows, *block, bit_of, patterns), blocks, threads, "Merging baskets"
-    )
+    run_pieces(lambda block: find_patterns(rows, *block, bit_of, patterns), blocks, threads, "Merging baskets")
     # Merging never adds to the set bits of the weights, and each of 64 segments may end in a part of a word.
     most_bits = len(patterns) * max(1, int(rows.weights.max(initial=0)).bit_length())
     level["width"] = width = padded(most_bits // 64 + 65) + BLOCK

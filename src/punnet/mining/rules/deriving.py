@@ -49,9 +49,7 @@ def _blocks(n_sets: int) -> list[tuple[int, int]]:
     return [(start, min(start + _SETS_A_CALL, n_sets)) for start in range(0, n_sets, _SETS_A_CALL)]
 
 
-def derive(
-    index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit: int, threads: int | None
-) -> Ids:
+def derive(index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit: int, threads: int | None) -> Ids:
     """The rules to keep, a row each, in the order of their sets. Raises `TooMany` past `limit`."""
     mark, quota = _marker(index, terms, keep, log_thresholds), Quota(limit)
 

@@ -59,9 +59,7 @@ def rules_from_itemsets(kept: Findings, scope: Scope, query: RuleQuery) -> Findi
         return index
 
     item_counts = as_counts(kept.tables["items"]["count"].to_numpy())
-    note = (
-        f"Derived from {counted(kept.frame.height, 'kept itemset')} of {counted(kept.n_baskets, 'basket')}."
-    )
+    note = f"Derived from {counted(kept.frame.height, 'kept itemset')} of {counted(kept.n_baskets, 'basket')}."
     found = question.findings(index_at, item_counts, least)
     inherited: dict[str, Any] = {option: mined[option] for option in options if option in mined}
     return replace(found, parameters={**found.parameters, **inherited}, summary=(note, *found.summary))
@@ -78,9 +76,7 @@ def _check_whole(kept: Findings) -> None:
     if len(kept.tables.get("groups", ())) > 1:
         raise PunnetError("These itemsets come from several groups of a stream. Name one with `within`.")
     if mined.get("filtered"):
-        raise PunnetError(
-            "These itemsets were filtered, but rules need all of them. Filter the rules instead."
-        )
+        raise PunnetError("These itemsets were filtered, but rules need all of them. Filter the rules instead.")
     if mined.get("kind") != "all":
         raise _cannot_answer(f"are only the {mined.get('kind')} ones", 'with `kind="all"`')
     if mined.get("containing"):

@@ -32,9 +32,7 @@ class RuleQuery(Query):
         if self.max_size == 1:
             raise PunnetError("`max_size` counts both sides of a rule, so it must be at least 2.")
         if self.keep == "significant" and self.max_consequent_size not in (None, 1):
-            raise PunnetError(
-                '`keep="significant"` tests one-item consequents: leave out `max_consequent_size`.'
-            )
+            raise PunnetError('`keep="significant"` tests one-item consequents: leave out `max_consequent_size`.')
         self.keep_as_lists("antecedent", "consequent")
 
     def with_defaults(self, first_look: bool) -> "RuleQuery":
@@ -47,8 +45,6 @@ class RuleQuery(Query):
             self,
             keep=keep,
             min_confidence=confidence if self.min_confidence is None else self.min_confidence,
-            max_consequent_size=consequent_size
-            if self.max_consequent_size is None
-            else self.max_consequent_size,
+            max_consequent_size=consequent_size if self.max_consequent_size is None else self.max_consequent_size,
             max_size=self.max_size or (max(_FIRST_LOOK_SIZE, fewest) if first_look else None),
         )

@@ -60,9 +60,7 @@ def pipe_batches(parts: Parts) -> Iterator[Batch]:
         yield Batch(None, parts.baskets(rows))
 
 
-def file_batches(
-    parts: Parts, older: Parts | None, position: int | str, scratch: Path | None
-) -> Iterator[Batch]:
+def file_batches(parts: Parts, older: Parts | None, position: int | str, scratch: Path | None) -> Iterator[Batch]:
     """The batches after `position`, which is 0 at the start. `older` is a version counted in full."""
     earlier = None if older is None else _earlier(older)
     if not parts.key_columns:
@@ -70,9 +68,7 @@ def file_batches(
     else:
         survey = _Survey(parts, earlier, scratch)
         if earlier is None and not isinstance(position, str) and (position or survey.contiguous):
-            yield from _by_rows(
-                parts, (rows for rows, _ in _whole_runs(parts, survey.blocks())), position, None
-            )
+            yield from _by_rows(parts, (rows for rows, _ in _whole_runs(parts, survey.blocks())), position, None)
         else:
             yield from _by_keys(parts, survey, str(position or ""), earlier, scratch)
     yield Batch(None, None)
@@ -119,17 +115,13 @@ def _whole_runs(parts: Parts, blocks: Iterable[pl.DataFrame]) -> Iterator[tuple[
         yield held, runs_of(held, parts.key_columns)["key"]
 
 
-def _by_rows(
-    parts: Parts, blocks: Iterable[pl.DataFrame], done: int, earlier: _Earlier | None
-) -> Iterator[Batch]:
+def _by_rows(parts: Parts, blocks: Iterable[pl.DataFrame], done: int, earlier: _Earlier | None) -> Iterator[Batch]:
     revising = earlier if done == 0 else None
     for rows in blocks:
         first, stop = rows[ROW][0], rows[ROW][-1] + 1
         if revising is not None and stop > revising.n_settled:
             done, now = revising.n_settled + 1, rows.slice(revising.n_settled - first, 1)
-            yield Batch(
-                done, None, parts.baskets(revising.last_row, noted=False), parts.baskets(now, noted=False)
-            )
+            yield Batch(done, None, parts.baskets(revising.last_row, noted=False), parts.baskets(now, noted=False))
             revising = None
         if revising is None and stop > done:
             yield Batch(stop, parts.baskets(rows[max(0, done - first) :]))
@@ -181,9 +173,7 @@ def _by_keys(
     with shelf_in(scratch) as shelf:
         for block in chain(survey.blocks(), cut_short):
             rows = block.with_columns(keys_of(block, parts.key_columns).fill_null("").alias(_KEY))
-            rows = rows.filter(
-                pl.col(_KEY) >= done, True if wanted is None else pl.col(_KEY).hash().is_in(wanted)
-            )
+            rows = rows.filter(pl.col(_KEY) >= done, True if wanted is None else pl.col(_KEY).hash().is_in(wanted))
             shelf.put(rows, survey.bounds.search_sorted(rows[_KEY], side="right"))
         for number in shelf.numbers():
             rows = shelf.get(number)
@@ -199,9 +189,5 @@ def _revised(parts: Parts, rows: pl.DataFrame, n_settled: int, position: str | N
     is_old, is_present = row < n_settled, row >= 0
     rows = rows.filter((~is_old | ~is_present).any().over(_KEY))
     was_counted = is_old.any().over(_KEY)
-    fresh, before, after = (
-        rows.filter(kept).drop(_KEY) for kept in (~was_counted, is_old, was_counted & is_present)
-    )
-    return Batch(
-        position, parts.baskets(fresh), parts.baskets(before, noted=False), parts.baskets(after, noted=False)
-    )
+    fresh, before, after = (rows.filter(kept).drop(_KEY) for kept in (~was_counted, is_old, was_counted & is_present))
+    return Batch(position, parts.baskets(fresh), parts.baskets(before, noted=False), parts.baskets(after, noted=False))

@@ -32,12 +32,8 @@ class Prefix(File):
     def check_unchanged(self) -> None:
         self._pulse()
         now, then = os.fstat(self._handle.fileno()), self._opened
-        if now.st_size < then.st_size or (
-            now.st_size == then.st_size and now.st_mtime_ns != then.st_mtime_ns
-        ):
-            raise PunnetError(
-                f"{self.name} was rewritten while it was being read. Wait until it is complete."
-            )
+        if now.st_size < then.st_size or (now.st_size == then.st_size and now.st_mtime_ns != then.st_mtime_ns):
+            raise PunnetError(f"{self.name} was rewritten while it was being read. Wait until it is complete.")
 
     def raw(self) -> io.BufferedReader:
         """The bytes as they are on disk."""

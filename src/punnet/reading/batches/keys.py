@@ -33,9 +33,7 @@ def keys_of(rows: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
 def runs_of(rows: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
     """The `start` and the `key` of each run of rows with one key. Rows without a key break no run."""
     own = [rows.get_column(column) for column in columns]
-    starts = pl.select(
-        pl.any_horizontal(part.ne_missing(part.shift()) for part in own).arg_true()
-    ).to_series()
+    starts = pl.select(pl.any_horizontal(part.ne_missing(part.shift()) for part in own).arg_true()).to_series()
     keys = keys_of(pl.DataFrame([part.gather(starts) for part in own]), columns)
     runs = pl.DataFrame({"start": starts, "key": keys}).drop_nulls()
     return runs.filter(pl.col("key").ne_missing(pl.col("key").shift()))
@@ -102,9 +100,7 @@ class Repeats:
         if self._found or not self._shelf.numbers():
             return self._found
         self._put_away()
-        return any(
-            _has_repeats(self._shelf.get(number).to_series().to_numpy()) for number in self._shelf.numbers()
-        )
+        return any(_has_repeats(self._shelf.get(number).to_series().to_numpy()) for number in self._shelf.numbers())
 
     def _put_away(self) -> None:
         hashes, self._hashes = np.concatenate(self._hashes), [np.zeros(0, np.uint64)]

@@ -30,9 +30,7 @@ def for_streaming(options: ReadOptions) -> ReadOptions:
     for option in {"customer", "value"} & options.given().keys():
         raise PunnetError(f"A stream keeps only counts of baskets, so it has no use for `{option}`.")
     for option in {"min_document_share", "max_document_share"} & options.given().keys():
-        raise PunnetError(
-            f"`{option}` needs all documents at once, which a stream never has. Use `stop_words`."
-        )
+        raise PunnetError(f"`{option}` needs all documents at once, which a stream never has. Use `stop_words`.")
     if options.layout == "table" or options.target:
         raise PunnetError(
             "A stream cannot read a table, whose bins and columns are chosen from all its rows at once. "
@@ -98,12 +96,8 @@ class Parts:
         try:
             baskets = build(selection)
         except PunnetError as error:
-            in_table = _ROW_IN_MESSAGE.sub(
-                lambda at: f"{rows[ROW][int(at[0].replace(',', '')) - 1] + 1:,}", str(error)
-            )
-            raise PunnetError(
-                in_table if self.table.name in in_table else f"{self.table.name}: {in_table}"
-            ) from None
+            in_table = _ROW_IN_MESSAGE.sub(lambda at: f"{rows[ROW][int(at[0].replace(',', '')) - 1] + 1:,}", str(error))
+            raise PunnetError(in_table if self.table.name in in_table else f"{self.table.name}: {in_table}") from None
         if noted:
             self.dropped += selection.counts
             self.dropped["row", f"with no {' or '.join(self.key_columns)}"] -= witnessed.height - rows.height

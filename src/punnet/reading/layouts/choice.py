@@ -76,9 +76,7 @@ def _is_padded_lines(table: Table) -> bool:
 
 
 def _text_rows(frame: pl.DataFrame) -> list[list[str]]:
-    return [
-        ["" if cell is None or cell != cell else str(cell).strip() for cell in row] for row in frame.rows()
-    ]
+    return [["" if cell is None or cell != cell else str(cell).strip() for cell in row] for row in frame.rows()]
 
 
 def _not_evident(table: Table) -> PunnetError:
@@ -86,9 +84,7 @@ def _not_evident(table: Table) -> PunnetError:
         return PunnetError(f"There are no rows in {table.name}.")
     if table.head.is_empty():
         header = shortened(", ".join(table.columns))
-        return PunnetError(
-            f'{table.name} has no rows below {header}. If that is a basket, use `layout="lines"`.'
-        )
+        return PunnetError(f'{table.name} has no rows below {header}. If that is a basket, use `layout="lines"`.')
     rows = _text_rows(table.head[:_ROWS_SHOWN, :_COLUMNS_SHOWN])
     rows = [table.columns[:_COLUMNS_SHOWN], *rows] if table.details.get("header", True) else rows
     shown = (shortened(", ".join(cell[:30] for cell in row), 150)[1:-1] for row in rows)
@@ -101,9 +97,7 @@ def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
     head = table.head
     columns = [c for c in table.own_columns if c.isprintable() and not head.schema[c].is_nested()]
     found = []
-    texts = {
-        c: head[c].cast(pl.String).str.len_bytes().fill_null(0) for c in columns if is_text(head.schema[c])
-    }
+    texts = {c: head[c].cast(pl.String).str.len_bytes().fill_null(0) for c in columns if is_text(head.schema[c])}
     if prose := [c for c, lengths in texts.items() if lengths.sum() > 100 * len(lengths)]:
         found.append(({"text": max(prose, key=lambda c: texts[c].sum())}, "each row is a document"))
     repeating = [c for c in columns if head[c].n_unique() < head.height]
@@ -115,11 +109,7 @@ def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
     some = columns[:_COLUMNS_SHOWN]
     if 2 * sum(is_onehot(table, [column], answers=True) for column in some) > len(some):
         found.append(({"layout": "onehot"}, "each column marks an item as present or absent"))
-    if (
-        len(columns) <= 2
-        and texts
-        and head[joined := list(texts)[-1]].cast(pl.String).str.contains("[,;|]").any()
-    ):
+    if len(columns) <= 2 and texts and head[joined := list(texts)[-1]].cast(pl.String).str.contains("[,;|]").any():
         found.append(({"layout": "lines", "item": joined}, "that column lists a basket's items"))
     found.append(({"layout": "table"}, "each row is a record, with items column=value"))
     if not (basket and item) and len(columns) > 1:

@@ -60,9 +60,7 @@ def read_onehot(selection: Selection) -> Baskets:
     if options.layout and not options.columns:
         columns = _without_descriptions(selection, columns)
     if not columns:
-        raise PunnetError(
-            f'No column of {table.name} holds 0 and 1, or true and false. Try `layout="table"`.'
-        )
+        raise PunnetError(f'No column of {table.name} holds 0 and 1, or true and false. Try `layout="table"`.')
     rows, positions, context = _present_cells(selection, columns)
     cells = selection.whole_rows(Cells.of(context, table, options))
     if cells.rows is not None:
@@ -99,9 +97,7 @@ def _without_descriptions(selection: Selection, columns: list[str]) -> list[str]
     return [column for column in columns if column not in left_out]
 
 
-def _present_cells(
-    selection: Selection, columns: list[str]
-) -> tuple[NDArray[Any], NDArray[Any], pl.DataFrame]:
+def _present_cells(selection: Selection, columns: list[str]) -> tuple[NDArray[Any], NDArray[Any], pl.DataFrame]:
     """The row and column number of each cell that is present, and the columns that options use."""
     table = selection.table
     position = {column: at for at, column in enumerate(columns)}

@@ -23,9 +23,7 @@ def read_orders(selection: Selection) -> Baskets:
     key_columns = find_columns(options.basket, table.columns, "basket")
     item, label = selection.column("item"), selection.column("label")
     if not key_columns or item is None:
-        raise PunnetError(
-            f"Order lines need both `basket` and `item`. The columns are {listed(table.columns)}."
-        )
+        raise PunnetError(f"Order lines need both `basket` and `item`. The columns are {listed(table.columns)}.")
     if item in key_columns:
         raise PunnetError(f"`basket` and `item` both name {item!r}, so no basket could hold two items.")
     file = FILE if FILE in table.added else None

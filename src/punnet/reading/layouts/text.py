@@ -47,14 +47,8 @@ def read_text(selection: Selection) -> Baskets:
 
     counts = np.bincount(rows.items, minlength=len(words.values))
     chosen = choose_words(selection, words.values, counts, len(rows.weights), unit)
-    if (
-        options.unit is None
-        and 0 < len(rows.weights) < _FEW_DOCUMENTS
-        and lengths[kept].mean() > _LONG_DOCUMENT
-    ):
-        selection.notes.append(
-            'A few long documents give little evidence: `unit="paragraph"` will find far more.'
-        )
+    if options.unit is None and 0 < len(rows.weights) < _FEW_DOCUMENTS and lengths[kept].mean() > _LONG_DOCUMENT:
+        selection.notes.append('A few long documents give little evidence: `unit="paragraph"` will find far more.')
     labels = Labels(words.values.filter(chosen))
     return finished("text", selection, cells.take(sources[kept]), _with_only(rows, chosen), labels)
 

@@ -49,9 +49,7 @@ def table_of(row: Row) -> Json | None:
     """The table behind a rule or a dependency, expecting what its sentence expects."""
     if "antecedent" in row:
         names = [wording.joined(side) for side in sides_of(row)]
-        both, left, right, total = (
-            row[key] for key in ("count", "antecedent_count", "consequent_count", "n_baskets")
-        )
+        both, left, right, total = (row[key] for key in ("count", "antecedent_count", "consequent_count", "n_baskets"))
         cells = [total - left - right + both, left - both, right - both, both]
         return contingency(names, cells, _with_same_margins(cells, left * right / total))
     if "cells" not in row or len(row["items"]) > MOST_ITEMS:
@@ -74,10 +72,7 @@ def contingency(items: Sequence[Any], observed: Sequence[int], expected: Sequenc
     trace = {
         "type": "heatmap",
         "z": [[doublings(observed[c] / expected[c]) if expected[c] > 0 else 0 for c in row] for row in grid],
-        "text": [
-            [f"<b>{observed[c]:,}</b><br>expected<br>{wording.number(expected[c])}" for c in row]
-            for row in grid
-        ],
+        "text": [[f"<b>{observed[c]:,}</b><br>expected<br>{wording.number(expected[c])}" for c in row] for row in grid],
     }
     rows = ["<br>".join(_state(item, cell >> bit & 1) for bit, item in enumerate(down)) for _, cell in grid]
     columns = [_state(items[-1], present) for present in (1, 0)]
@@ -110,9 +105,7 @@ def course(row: Row, counts: "Course", noun: str) -> Json:
             "type": "scatter",
             "name": label(name, 44, 1),
             "x": counts.starts,
-            "y": [
-                round(p / w, 4) if w else None for p, w in zip(parts.tolist(), wholes.tolist(), strict=True)
-            ],
+            "y": [round(p / w, 4) if w else None for p, w in zip(parts.tolist(), wholes.tolist(), strict=True)],
             "customdata": wholes.tolist(),
         }
         for name, (parts, wholes) in lines.items()

@@ -27,9 +27,7 @@ def hover_of(entry: Entry) -> str:
 def links_of(entries: Sequence[Entry], places: Sequence[int]) -> list[Link]:
     """The pairs among these entries, each once, best first, and inherited ones last."""
     links: dict[frozenset[int], Link] = {}
-    for place in sorted(
-        places, key=lambda p: (bool(entries[p].row.get("inherited_from")), entries[p].row["rank"])
-    ):
+    for place in sorted(places, key=lambda p: (bool(entries[p].row.get("inherited_from")), entries[p].row["rank"])):
         entry = entries[place]
         if len(ends := frozenset(entry.nodes)) == len(entry.nodes) == 2 and entry.relation in (
             TOGETHER,

@@ -62,9 +62,7 @@ def bars(entries: Sequence[Entry], places: Sequence[int], measure: str) -> Json:
         "x": [entry.row[measure] for entry in shown],
         "y": list(range(len(shown))),
         "text": [wording.percent(entry.row[measure]) for entry in shown],
-        "marker": {
-            "color": [COLOURS.get(entry.relation, GREY if entry.relation else BLUE) for entry in shown]
-        },
+        "marker": {"color": [COLOURS.get(entry.relation, GREY if entry.relation else BLUE) for entry in shown]},
         "hovertext": [hover_of(entry) for entry in shown],
         "customdata": places,
     }

@@ -14,9 +14,7 @@ def changes_page(findings: Findings) -> Page:
     columns = [
         plain("items", numeric=False),
         Column("baskets", lambda row: f"{row['old_count']:,} -> {row['new_count']:,}"),
-        Column(
-            "as often", lambda row: f"{wording.times(row['old_lift'])} -> {wording.times(row['new_lift'])}"
-        ),
+        Column("as often", lambda row: f"{wording.times(row['old_lift'])} -> {wording.times(row['new_lift'])}"),
         p_column(findings),
         *extras(findings, _SHOWN),
     ]
@@ -25,9 +23,7 @@ def changes_page(findings: Findings) -> Page:
         if not (pairs := findings.frame.filter(direction=direction)).is_empty():
             lines = [Line(row) for row in best_rows(findings, pairs, rows_to_show(findings, 8))]
             sections.append(Section(title(findings, name, pairs.height, "pair"), columns, lines))
-    legend = (
-        [_example(sections[0].lines[0].row), wording.meaning_of_p(findings.parameters)] if sections else []
-    )
+    legend = [_example(sections[0].lines[0].row), wording.meaning_of_p(findings.parameters)] if sections else []
     n_hidden = findings.frame.height - sum(len(section.lines) for section in sections)
     return Page([*(sections or [Section("No pair changed.")]), *_came_and_went(findings)], legend, n_hidden)
 
@@ -42,7 +38,5 @@ def _came_and_went(findings: Findings) -> list[Section]:
 
 
 def _example(row: Row) -> str:
-    before, now = (
-        wording.against_expected(row[f"{side}_count"], row[f"{side}_expected"]) for side in ("old", "new")
-    )
+    before, now = (wording.against_expected(row[f"{side}_count"], row[f"{side}_expected"]) for side in ("old", "new"))
     return f"To read the first: {wording.joined(row['items'])} met in {before}; now in {now}."

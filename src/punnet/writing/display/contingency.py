@@ -14,9 +14,7 @@ def contingency_page(findings: Findings) -> Page:
     title = "Every combination, against what independent items would give"
     if cells.height > _MOST_CELLS:
         title = "The combinations furthest from what independent items would give"
-        cells = cells.sort("contribution", descending=True, nulls_last=True, maintain_order=True).head(
-            _MOST_CELLS
-        )
+        cells = cells.sort("contribution", descending=True, nulls_last=True, maintain_order=True).head(_MOST_CELLS)
     columns = [
         Column("combination", lambda row: wording.cell_name(row["present"], row["absent"]), numeric=False),
         basket_count(findings, "observed"),
@@ -43,9 +41,7 @@ def contingency_page(findings: Findings) -> Page:
             plain("then", numeric=False),
             Column("confidence", _confidence),
         ]
-        sections.append(
-            Section("Confidences", confidences, [Line(row) for row in tables["confidences"].to_dicts()])
-        )
+        sections.append(Section("Confidences", confidences, [Line(row) for row in tables["confidences"].to_dicts()]))
     if (phi := findings.parameters.get("phi")) is not None:
         legend.insert(0, f"The two items' correlation, phi, is {wording.number(phi)}.")
     return Page(sections, legend, findings.frame.height - cells.height)

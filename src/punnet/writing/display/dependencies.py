@@ -35,9 +35,7 @@ def dependencies_page(findings: Findings) -> Page:
             continue
         own, heirs = split_heirs(pairs)
         if is_ranked_by_user(findings):
-            folds = [
-                Fold(row, row["items"]) for row in best_rows(findings, own, rows_to_show(findings, usual))
-            ]
+            folds = [Fold(row, row["items"]) for row in best_rows(findings, own, rows_to_show(findings, usual))]
         else:
             folds = _folds(best_rows(findings, own, POOL), usual, twins)
         inherited = [heirs_of(fold.rows, heirs) for fold in folds]

@@ -79,9 +79,7 @@ def fold_pairs(pairs: Sequence[Row], most: int, twins: Twins, rows_an_item: floa
         elif len(folds) < most:
             members = _clique([first, second], links, pairs, _CLIQUE_STRENGTH * row["log_p"])
             inside = sorted({links[a].pop(b) for a, b in permutations(members, 2)} - {index})
-            fold = folds[frozenset(ends)] = Fold(
-                row, [item for _, item in members], [pairs[i] for i in inside]
-            )
+            fold = folds[frozenset(ends)] = Fold(row, [item for _, item in members], [pairs[i] for i in inside])
             for end in ends:
                 led_by[end].append(fold)
         links[first].pop(second, None)
@@ -93,9 +91,7 @@ def _nodes(row: Row) -> list[Node]:
     return [(row.get("group"), item) for item in row["items"]]
 
 
-def _clique(
-    members: list[Node], links: dict[Node, dict[Node, int]], pairs: Sequence[Row], floor: float
-) -> list[Node]:
+def _clique(members: list[Node], links: dict[Node, dict[Node, int]], pairs: Sequence[Row], floor: float) -> list[Node]:
     """Add items to a pair, always the one whose weakest link to the members is strongest."""
 
     def strong(node: Node) -> dict[Node, int]:
@@ -119,9 +115,7 @@ def split_heirs(pairs: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     sources = pairs.filter(pl.col("inherited_from").is_null()).select(
         pl.col("^group$"), inherited_from=pl.col("items").cast(_NAMES)
     )
-    own, heirs = (
-        pairs.join(sources, on=sources.columns, how=how, maintain_order="left") for how in ("anti", "semi")
-    )
+    own, heirs = (pairs.join(sources, on=sources.columns, how=how, maintain_order="left") for how in ("anti", "semi"))
     return own, heirs
 
 
@@ -144,9 +138,7 @@ def without_mirrors(rules: Sequence[Row], only_marked: bool) -> Iterator[tuple[R
     def key(row: Row, left: str, right: str) -> Hashable:
         return row.get("group"), tuple(row[left]), tuple(row[right])
 
-    waiting = {
-        key(row, "antecedent", "consequent") for row in rules if row.get("symmetric") or not only_marked
-    }
+    waiting = {key(row, "antecedent", "consequent") for row in rules if row.get("symmetric") or not only_marked}
     folded = set()
     for row in rules:
         if key(row, "antecedent", "consequent") not in folded:

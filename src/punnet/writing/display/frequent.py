@@ -28,8 +28,7 @@ def rules_page(findings: Findings) -> Page:
     noun, most = wording.basket_noun(findings.parameters), rows_to_show(findings)
     pool = best_rows(findings, findings.frame, POOL)
     rows = [
-        {**row, "both_ways": both}
-        for row, both in islice(without_mirrors(pool, is_ranked_by_user(findings)), most)
+        {**row, "both_ways": both} for row, both in islice(without_mirrors(pool, is_ranked_by_user(findings)), most)
     ]
     columns = [
         Column("rule", lambda row: wording.rule_name(row, row["both_ways"]), numeric=False),
@@ -48,11 +47,7 @@ def rules_page(findings: Findings) -> Page:
 
 def _confidence(row: Row) -> str:
     forward = wording.percent(row["confidence"])
-    return (
-        f"{forward} / {wording.percent(row['count'] / row['consequent_count'])}"
-        if row["both_ways"]
-        else forward
-    )
+    return f"{forward} / {wording.percent(row['count'] / row['consequent_count'])}" if row["both_ways"] else forward
 
 
 def _title(findings: Findings, noun: str) -> str:

@@ -40,8 +40,7 @@ def _section(section: Section) -> str:
         return title
     head = _row(section, "th", [column.title for column in section.columns], ())
     body = (
-        _row(section, "td", cells, line.remarks)
-        for line, cells in zip(section.lines, section.cells(), strict=True)
+        _row(section, "td", cells, line.remarks) for line, cells in zip(section.lines, section.cells(), strict=True)
     )
     return f"{title}<table><thead>{head}</thead><tbody>{''.join(body)}</tbody></table>"
 

@@ -50,9 +50,7 @@ def target_page(findings: Findings) -> Page:
     sections = []
     for name, belongs in _TARGET_SECTIONS.items():
         if not (part := findings.frame.filter(belongs)).is_empty():
-            lines = [
-                Line(row, _interaction(row)) for row in best_rows(findings, part, rows_to_show(findings, 8))
-            ]
+            lines = [Line(row, _interaction(row)) for row in best_rows(findings, part, rows_to_show(findings, 8))]
             sections.append(Section(title(findings, name, part.height, "finding"), columns, lines))
     first = sections[0].lines[0].row
     example = (
@@ -71,6 +69,4 @@ def _conditions(row: Row) -> list[object]:
 def _interaction(row: Row) -> list[str]:
     if len(row["items"]) == 2:
         return []
-    return [
-        f"{'higher' if row['direction'] == 'positive' else 'lower'} than their separate effects would give"
-    ]
+    return [f"{'higher' if row['direction'] == 'positive' else 'lower'} than their separate effects would give"]

@@ -121,9 +121,7 @@ def adjusted_p(row: Row, parameters: Mapping[str, Any]) -> str:
     if row["p_adjusted"] >= _LEAST_EXACT_P:
         return p_value(math.log(row["p_adjusted"]))
     # Each group of a stream has a divisor of its own.
-    log_divisor = (
-        None if "group" in row else (parameters.get("log_divisors") or {}).get(str(len(row["items"])))
-    )
+    log_divisor = None if "group" in row else (parameters.get("log_divisors") or {}).get(str(len(row["items"])))
     return f"<{_LEAST_EXACT_P}" if log_divisor is None else p_value(row["log_p"] + log_divisor)
 
 
