@@ -6,10 +6,12 @@ from typing import Any
 
 import polars as pl
 
+from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
 from punnet.reading.inspection import inspect_source
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import read_baskets
+from punnet.spark.frames import is_spark_frame
 from punnet.writing.display.printable import printable
 
 
@@ -92,6 +94,10 @@ def read(
         stop_words: Words to leave out, or the path of a file of them.
     """
     options = {name: given for name, given in locals().items() if name != "source"}
+    if is_spark_frame(source):
+        from punnet.spark.baskets import read_frame
+
+        return read_frame(source, ReadOptions(**options))
     return read_baskets(source, ReadOptions(**options))
 
 
@@ -100,6 +106,8 @@ def inspect(source: Any, **options: Any) -> Inspection:
 
     Print the result. Its `dropped` frame lists every dropped row, and `baskets` is what was read.
     """
+    if is_spark_frame(source):
+        raise PunnetError("`inspect` does not apply on Spark. Give it a sample: frame.limit(100_000).toArrow().")
     lines, baskets, dropped = inspect_source(source, ReadOptions.of(options))
     return Inspection("\n".join(map(printable, lines)), baskets, dropped)
 

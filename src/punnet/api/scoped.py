@@ -20,6 +20,7 @@ from punnet.model.findings import Findings
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree
 from punnet.reading.taxonomy_recipe import Recipe
+from punnet.spark.frames import are_on_spark
 from punnet.words import counted
 
 if TYPE_CHECKING:
@@ -31,11 +32,7 @@ Find = Callable[[Baskets, AnyQuery], Findings]
 def mine(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
     """Run the search `find` on the part of `data` that `scope` asks about."""
     stream = _as_stream(data)
-    findings = (
-        _mine_baskets(data, scope, query, find)
-        if stream is None
-        else _mine_stream(stream, scope, query, find)
-    )
+    findings = _mine_baskets(data, scope, query, find) if stream is None else _mine_stream(stream, scope, query, find)
     return replace(findings, parameters={**findings.parameters, **scope.parameters()})
 
 
@@ -44,25 +41,26 @@ def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]
     read = as_baskets(data, getattr(query, "target", None))
     if isinstance(scope.taxonomy, Recipe):
         scope = replace(scope, taxonomy=scope.taxonomy.of(read))
-    baskets = read if scope.taxonomy is None else in_scope(read, scope, query.threads)
-    if scope.taxonomy is not None and isinstance(query, DependenceQuery):
-        find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
-    findings = find(baskets, query)
+    if are_on_spark(read):
+        from punnet.spark.verbs import mine_on_spark
+
+        baskets, findings = mine_on_spark(read, scope, query, find)
+    else:
+        baskets = read if scope.taxonomy is None else in_scope(read, scope, query.threads)
+        if scope.taxonomy is not None and isinstance(query, DependenceQuery):
+            find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
+        findings = find(baskets, query)
     summary = (_what_was_read(read), *baskets.notes, *findings.summary)
     return replace(findings, parameters={**findings.parameters, "noun": read.noun}, summary=summary)
 
 
 def _as_stream(data: Any) -> "Stream | None":
     """The stream that `data` is or names. Nothing of streams is imported for other input."""
-    paths = (
-        data if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike) else [data]
-    )
+    paths = data if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike) else [data]
     for path in paths:
         if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".punnet":
             if len(paths) > 1:
-                raise PunnetError(
-                    f"{path} is a state, and must be the only input. Merge states to add them up."
-                )
+                raise PunnetError(f"{path} is a state, and must be the only input. Merge states to add them up.")
             return punnet.Stream.load(path)
     return data if "punnet.api.stream" in sys.modules and isinstance(data, punnet.Stream) else None
 
@@ -80,9 +78,7 @@ def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[Any
 
 def _check_for_baskets(scope: Scope) -> None:
     for option in scope.given("since", "until"):
-        raise PunnetError(
-            f"`{option}` asks about the periods of a stream. To cut other input by date, use `where`."
-        )
+        raise PunnetError(f"`{option}` asks about the periods of a stream. To cut other input by date, use `where`.")
     if scope.taxonomy is None:
         for option in scope.given("level", "within", "across"):
             raise PunnetError(f"`{option}` needs a `taxonomy` that says which class each item is in.")

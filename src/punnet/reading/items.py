@@ -33,15 +33,17 @@ def case_notes(labels: pl.Series) -> list[str]:
 def in_use(items: Coded) -> Coded:
     """Without the values that no row holds."""
     used = items.counts() > 0
-    return (
-        items if used.all() else Coded(renumbered(items.codes, used.cumsum() - 1), items.values.filter(used))
-    )
+    return items if used.all() else Coded(renumbered(items.codes, used.cumsum() - 1), items.values.filter(used))
 
 
-def named_items(items: Coded, names: Coded, notes: list[str]) -> tuple[Ids, Labels]:
-    """Each row's item, and labels in which a code is shown by the commonest of the names on its rows."""
-    pairs = pl.DataFrame({"item": items.codes, "name": names.codes}).filter(pl.col("name") != ABSENT)
-    tallies = pairs.group_by("item", "name").len().sort("len", "name", descending=[True, False])
+def named_items(items: Coded, names: Coded, notes: list[str], lines: pl.Series | None = None) -> tuple[Ids, Labels]:
+    """Each row's item, and labels in which a code is shown by the commonest of the names on its rows.
+
+    A row stands for one order line, or for as many as `lines` says.
+    """
+    pairs = pl.DataFrame({"item": items.codes, "name": names.codes, "len": 1 if lines is None else lines})
+    tallies = pairs.filter(pl.col("name") != ABSENT).group_by("item", "name").sum()
+    tallies = tallies.sort("len", "name", descending=[True, False])
     commonest = tallies.unique("item", keep="first")
     chosen = np.full(len(items.values), ABSENT, np.int32)
     chosen[commonest["item"].to_numpy()] = commonest["name"].to_numpy()

@@ -53,9 +53,7 @@ def choose_control(asked: Items | None, size_is_harmless: str, has_times: bool) 
     names = [name.lower() if name.lower() in keywords else name for name in given]
     if "none" in names:
         if len(set(names)) > 1:
-            raise PunnetError(
-                '`control="none"` cannot be crossed with another control: leave one of them out.'
-            )
+            raise PunnetError('`control="none"` cannot be crossed with another control: leave one of them out.')
         return NO_CONTROL
     auto = "auto" in names
     by_size = "size" in names or (auto and not size_is_harmless)
@@ -99,7 +97,14 @@ def factor_codes(baskets: Baskets, factors: Sequence[str]) -> Ids:
     """For each row, the number of its combination of the factors' values. A missing value is a value."""
     if not factors:
         return np.zeros(len(baskets.rows.weights), np.int32)
-    values = pl.DataFrame({str(index): _factor(baskets, factor) for index, factor in enumerate(factors)})
+    return numbered(factor_values(baskets, factors))
+
+
+def factor_values(baskets: Baskets, factors: Sequence[str]) -> pl.DataFrame:
+    return pl.DataFrame({str(index): _factor(baskets, factor) for index, factor in enumerate(factors)})
+
+
+def numbered(values: pl.DataFrame) -> Ids:
     return as_ids(values.select(pl.struct(pl.all()).rank("dense") - 1).to_series().to_numpy())
 
 
@@ -110,27 +115,30 @@ def _factor(baskets: Baskets, factor: str) -> pl.Series:
     if factor == "month" and "month" not in columns:
         raise PunnetError('`control="month"` needs dates: name their column with `time` when reading.')
     if baskets.source is None:
-        raise PunnetError(
-            f"`control` names {factor!r}, but these baskets have no columns. It can be size or none."
-        )
+        raise PunnetError(f"`control` names {factor!r}, but these baskets have no columns. It can be size or none.")
     return baskets.source.by_basket(factor)
 
 
-def stratify(baskets: Baskets, codes: Ids, by_size: bool, ranking: Ranking, ranked: Rows) -> Strata:
-    """Cross each row's code with its size, numbering only the strata that occur."""
+def stratify(
+    baskets: Baskets, codes: Ids, by_size: bool, ranking: Ranking, ranked: Rows, n_bins: int | None = None
+) -> Strata:
+    """Cross each row's code with its size, numbering only the strata that occur.
+
+    Given `n_bins` of size, it numbers them all, and so alike for every part of the baskets.
+    """
     lengths = np.diff(ranked.offsets)
     if not by_size:
         return Strata(codes, np.repeat(codes, lengths))
     home_bins = size_bins(baskets.sizes)
-    first_stratum = codes * np.int64(home_bins.max(initial=0) + 1)
+    first_stratum = codes * np.int64(n_bins or home_bins.max(initial=0) + 1)
     if baskets.hierarchy:
-        others = (
-            np.repeat(baskets.sizes, lengths) - baskets.hierarchy.leaf_counts[ranking.entries(baskets.rows)]
-        )
+        others = np.repeat(baskets.sizes, lengths) - baskets.hierarchy.leaf_counts[ranking.entries(baskets.rows)]
         moved, repeats = np.repeat(first_stratum, lengths) + size_bins(others), 1
     else:
         moved, repeats = first_stratum + size_bins(np.maximum(0, baskets.sizes - 1)), lengths
     home = first_stratum + home_bins
+    if n_bins:
+        return Strata(as_ids(home), as_ids(np.repeat(moved, repeats)))
     occurs = np.zeros(home.max(initial=0) + 1, np.bool_)
     occurs[home] = occurs[moved] = True
     numbers = np.cumsum(occurs, dtype=np.int32) - 1

@@ -33,7 +33,7 @@ Annotate = Callable[[pl.DataFrame, float], pl.DataFrame]
 
 
 def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annotate | None = None) -> Findings:
-    query, limit_notes = _fitted_to(baskets, query)
+    query, limit_notes = fitted_to(baskets, query)
     labels, n_baskets = baskets.labels, baskets.n_baskets
     census = Census(baskets.rows, baskets.n_items, query.threads)
     chosen, notes = choose_items(labels, census.counts, n_baskets, query)
@@ -41,11 +41,7 @@ def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annota
         return _of_columns(baskets, census.counts, chosen, query, notes)
     control = NO_CONTROL if query.classic else control_for(baskets, census.counts, query.control)
     is_target = labels.matching(as_list(query.target), "target")
-    ranking = (
-        rank_targets_last(census.counts, chosen, is_target)
-        if query.target
-        else Ranking.of(census.counts, chosen)
-    )
+    ranking = rank_targets_last(census.counts, chosen, is_target) if query.target else Ranking.of(census.counts, chosen)
     counter = LocalCounter(baskets, census, ranking, control, query.threads)
     items = Items(ranking.counts, as_ids(baskets.spans[ranking.items]), n_baskets)
     if query.target:
@@ -58,9 +54,7 @@ def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annota
 
     frames = [_frame_of_level(level.found, search, counter, ranking, baskets) for level in search.levels]
     if query.min_customers and query.min_customers > 1:
-        n_dropped = sum(len(level.found.sets) for level in search.levels) - sum(
-            frame.height for frame in frames
-        )
+        n_dropped = sum(len(level.found.sets) for level in search.levels) - sum(frame.height for frame in frames)
         notes.append(
             f"Left out {counted(n_dropped, 'finding')} resting on fewer than {query.min_customers} "
             "customers, or on one above all. `min_customers=1` keeps such findings."
@@ -92,19 +86,15 @@ def findings_of(
         "log_pair_threshold": search.log_threshold(2),
     }
     if not query.classic and query.correction == "fwer":
-        parameters["log_divisors"] = {
-            str(lvl.found.size): search.log_divisor(lvl.found.size) for lvl in search.levels
-        }
+        parameters["log_divisors"] = {str(lvl.found.size): search.log_divisor(lvl.found.size) for lvl in search.levels}
     sentences = (*summary.what_was_tested(search, control), *notes, *cut_notes)
     tables = {"items": labels.to_frame().with_columns(count=item_counts), "by_size": summary.by_size(search)}
     return Findings("dependencies", frame, search.items.n_baskets, parameters, sentences, tables)
 
 
-def _fitted_to(baskets: Baskets, query: DependenceQuery) -> tuple[DependenceQuery, list[str]]:
+def fitted_to(baskets: Baskets, query: DependenceQuery) -> tuple[DependenceQuery, list[str]]:
     """Refuse what these baskets cannot answer, and fill in the defaults that depend on them."""
-    baskets.labels.matching(
-        as_list(query.containing), "containing"
-    )  # A misspelt name should not cost a search.
+    baskets.labels.matching(as_list(query.containing), "containing")  # A misspelt name should not cost a search.
     if baskets.customers is None and query.min_customers:
         raise PunnetError(
             "`min_customers` needs to know the customers: name their column with `customer` when reading."
@@ -114,9 +104,7 @@ def _fitted_to(baskets: Baskets, query: DependenceQuery) -> tuple[DependenceQuer
     if not baskets.pairs_only or query.last_size == 2:
         return query, []
     if max(query.max_size or 0, query.min_size or 0) > 2:
-        raise PunnetError(
-            "This group was too wide for subset counts and holds only pair counts: give `max_size=2`."
-        )
+        raise PunnetError("This group was too wide for subset counts and holds only pair counts: give `max_size=2`.")
     return replace(query, max_size=2), ["Larger sets were not tested: this group holds only pair counts."]
 
 
@@ -130,9 +118,7 @@ def _frame_of_level(
         frame = frame.with_columns(**rate_columns(found, ranking, baskets.labels, baskets.n_baskets))
     if baskets.values is not None and found.size == 2:
         values = baskets.values[ranking.entries(baskets.rows)]
-        usual = value_per_basket(
-            counter.units, values, ranking.counts, found.sets, found.cells[:, -1], query.threads
-        )
+        usual = value_per_basket(counter.units, values, ranking.counts, found.sets, found.cells[:, -1], query.threads)
         frame = frame.with_columns(extra_value=(pl.col("count") - pl.col("expected")) * pl.Series(usual))
     if baskets.customers is not None:
         customers = Customers(baskets.customers, counter, query.threads)
@@ -142,22 +128,16 @@ def _frame_of_level(
             rows = np.flatnonzero(n_customers >= query.min_customers)
             controlled = search.controlled and found.size == 2
             frame = frame[
-                rows[
-                    customers.survive(found.take(rows), heaviest[rows], search.judge(found.size), controlled)
-                ]
+                rows[customers.survive(found.take(rows), heaviest[rows], search.judge(found.size), controlled)]
             ]
     return frame
 
 
-def _of_columns(
-    baskets: Baskets, counts: Counts, chosen: Flags, query: DependenceQuery, notes: list[str]
-) -> Findings:
+def _of_columns(baskets: Baskets, counts: Counts, chosen: Flags, query: DependenceQuery, notes: list[str]) -> Findings:
     frame, n_dependent, n_tested = dependent_columns(baskets, chosen, query)
     frame, cut_notes = in_order(frame, query)
     tested = f"Tested {summary.sets_of(2, n_tested)} of columns. {summary.guarantee(query)}"
     parameters = query.parameters() | {"control": [], "log_divisors": {"2": math.log(max(1, n_tested))}}
     by_size = summary.size_table([(2, n_tested, n_tested, 0, n_dependent)])
     tables = {"items": baskets.labels.to_frame().with_columns(count=counts), "by_size": by_size}
-    return Findings(
-        "dependencies", frame, baskets.n_baskets, parameters, (tested, *notes, *cut_notes), tables
-    )
+    return Findings("dependencies", frame, baskets.n_baskets, parameters, (tested, *notes, *cut_notes), tables)

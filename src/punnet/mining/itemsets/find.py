@@ -1,26 +1,27 @@
 """From baskets and a query to labelled itemsets."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.mining.itemsets.miner import Miner
 from punnet.mining.itemsets.query import Constraints, ItemsetQuery, size_conditions, size_limit
-from punnet.mining.itemsets.search import Goal, TooMany
+from punnet.mining.itemsets.search import Goal
 from punnet.mining.itemsets.threshold import Search, answer, smallest
+from punnet.mining.quota import TooMany
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.query import too_many_results
 
 
-def find_itemsets(baskets: Baskets, query: ItemsetQuery) -> Findings:
+def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[..., Miner] = Miner) -> Findings:
     if baskets.pairs_only and query.kind != "all":
-        raise PunnetError(
-            f"This group holds only pair counts, which cannot tell which sets are {query.kind}."
-        )
+        raise PunnetError(f"This group holds only pair counts, which cannot tell which sets are {query.kind}.")
     labels, n_baskets = baskets.labels, baskets.n_baskets
     constraints = Constraints.of(labels, query)
     max_size, size_notes = size_limit(query, baskets.pairs_only)
-    miner = Miner(baskets, query.threads)
+    miner = miner_of(baskets, query.threads)
 
     def run(least: int, most_items: int | None, limit: int) -> pl.DataFrame:
         goal = Goal(
