@@ -75,12 +75,13 @@ def judge_controlled(
     log_threshold: float,
     scratch: Scratch,
     joint_by_place: Floats | None,
+    moves: Counts,
     out: PairTests,
-) -> int:
+) -> tuple[int, int]:
     """Test distinct `pairs` of ranks (unit, commoner partner), grouped by unit, until a work budget is spent.
 
-    Gives how many were done. A `log_p` above the threshold is not exact. The test is for dependence,
-    or for change if there is room for it in `joint_by_place`.
+    Gives how many were done, and the rows that `moves` needs if it has too few to go on. A `log_p` above the
+    threshold is not exact. The test is for dependence, or for change if there is room for it in `joint_by_place`.
     """
     cursors, for_change = scratch.cursors, joint_by_place is not None
     done, work = 0, 0
@@ -89,16 +90,16 @@ def judge_controlled(
         while stop < len(pairs) and pairs[stop, 0] == unit:
             cursors[pairs[stop, 1]] = 0
             stop += 1
-        file_moves(rows, holders, strata, unit, for_change, cursors, np.empty((0, 4), np.int64))
+        file_moves(rows, holders, strata, unit, for_change, cursors, moves[:0])
         n_moves = 0
         for pair in range(first, stop):
             cursors[pairs[pair, 1]], n_moves = n_moves, n_moves + cursors[pairs[pair, 1]]
-        moves = np.empty((n_moves, 4), np.int64)
-        if n_moves:
+        fits = n_moves <= len(moves)
+        if n_moves and fits:
             file_moves(rows, holders, strata, unit, for_change, cursors, moves)
 
         n_places, first_move = place_anchor(margins, unit, scratch.by_unit), 0
-        while done < stop and work < _WORK_PER_CALL:
+        while fits and done < stop and work < _WORK_PER_CALL:
             partner = pairs[done, 1]
             shared, first_move = moves[first_move : cursors[partner]], cursors[partner]
             place_other(margins, partner, shared, WITH_UNIT, scratch.by_unit, n_places)
@@ -135,5 +136,7 @@ def judge_controlled(
         release_anchor(scratch.by_unit, n_places)
         for pair in range(first, stop):
             cursors[pairs[pair, 1]] = -1
+        if not fits:
+            return done, n_moves
         work += 20 * (holders.offsets[unit + 1] - holders.offsets[unit])
-    return done
+    return done, 0

@@ -5,8 +5,8 @@ import numpy as np
 from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.dependence.pairs import tally_unit
-from punnet.kernels.itemsets.vectors import BLOCK, and_count
 from punnet.kernels.ranking import Holders
+from punnet.kernels.vectors import BLOCK, and_count
 from punnet.model.rows import Counts, Ids, Rows
 
 
@@ -95,15 +95,26 @@ def _place_bitmaps(sets: Ids, width: int, starts: Counts, placed: Ids) -> tuple[
 
 
 @kernel
-def count_sets(rows: Rows, holders: Holders, sets: Ids, starts: Counts, placed: Ids, joint: Counts) -> None:
-    """Count `sets` of three or more descending ranks, grouped by unit. `starts` is zero before and after."""
-    cursors, done = np.empty(64, np.int64), 0
+def count_sets(
+    rows: Rows, holders: Holders, sets: Ids, starts: Counts, placed: Ids, room: Counts, joint: Counts
+) -> tuple[int, int]:
+    """Count `sets` of three or more descending ranks, grouped by unit. `starts` is zero before and after.
+
+    Gives how many were done and, if that is not all, the `room` that the next unit needs.
+    """
+    cursors, words, done = room[:64], room[64:], 0
     while done < len(sets):
         width = max(1, (_lay_out(rows, holders, sets[done, 0], cursors) + BLOCK - 1) // BLOCK) * BLOCK
         n_sets, n_placed = _place_bitmaps(sets[done:], width, starts, placed)
-        words = np.zeros((3 + n_placed) * width, np.int64)
-        _fill(rows, holders, sets[done, 0], starts, cursors, words, width)
-        _count_unit(sets[done : done + n_sets], starts, words, width, joint[done:])
+        n_words = (3 + n_placed) * width
+        if n_words <= len(words):
+            for word in range(n_words):
+                words[word] = 0
+            _fill(rows, holders, sets[done, 0], starts, cursors, words, width)
+            _count_unit(sets[done : done + n_sets], starts, words, width, joint[done:])
         for item in placed[:n_placed]:
             starts[item] = 0
+        if n_words > len(words):
+            return done, 64 + n_words
         done += n_sets
+    return done, 0

@@ -21,7 +21,7 @@ from punnet.kernels.itemsets.levels import (
 from punnet.kernels.itemsets.packing import MOST_COLUMNS
 from punnet.kernels.itemsets.records import ALL, MAXIMAL, Record, Records, Root, Stack, Traits
 from punnet.kernels.itemsets.trail import report
-from punnet.kernels.itemsets.vectors import BLOCK
+from punnet.kernels.vectors import BLOCK
 from punnet.model.rows import Counts
 
 DONE, PAUSED, NEEDS_ROOM, NEEDS_REPACKING = range(4)

@@ -10,7 +10,7 @@ from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner
 from punnet.kernels.itemsets.packing import padded
 from punnet.kernels.itemsets.records import ALL, Record, Records
-from punnet.kernels.itemsets.vectors import BLOCK, prefetch
+from punnet.kernels.vectors import BLOCK, prefetch
 from punnet.model.rows import Counts, Ids, Rows
 
 # An entry that was read is kept as one word: its item below, and above that its row's place in the list.

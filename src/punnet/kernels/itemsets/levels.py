@@ -2,7 +2,7 @@
 
 from punnet.kernels.compile import inner
 from punnet.kernels.itemsets.records import ALL, CLOSED, Record, Records, Traits
-from punnet.kernels.itemsets.vectors import BLOCK, and_count
+from punnet.kernels.vectors import BLOCK, and_count
 from punnet.model.rows import Counts, Ids
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.itemsets.records import CLOSED, Record, Records
-from punnet.kernels.itemsets.vectors import BLOCK
+from punnet.kernels.vectors import BLOCK
 from punnet.model.rows import Counts, Rows
 
 MOST_COLUMNS = 64

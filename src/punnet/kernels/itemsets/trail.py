@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.itemsets.records import Record, Records
-from punnet.kernels.itemsets.vectors import LANES, insert_short
+from punnet.kernels.vectors import LANES, insert_short
 from punnet.model.rows import Counts, Ids
 
 COUNTLESS = 1 << 40

@@ -12,7 +12,7 @@ from punnet.kernels.dependence.pairs import Items
 from punnet.mining.dependence.choosing import choose_items
 from punnet.mining.dependence.control import Control, control_for
 from punnet.mining.dependence.counting import LocalCounter
-from punnet.mining.dependence.found import Quota
+from punnet.mining.dependence.found import search_quota
 from punnet.mining.dependence.frame import DIRECTION, in_order, select_rows
 from punnet.mining.dependence.listed import Lister
 from punnet.mining.dependence.pairs import PairLister
@@ -99,7 +99,7 @@ def _changed_pairs(
     counter: LocalCounter, items: Items, log_threshold: float, query: ChangeQuery
 ) -> tuple[Ids, Counts, PairTests]:
     """A pair that never meets shows no change, so only those that do are listed."""
-    units, margins, quota = counter.units, counter.margins, Quota.for_search(query)
+    units, margins, quota = counter.units, counter.margins, search_quota(query)
     lister = PairLister(units, items, np.zeros(len(items.counts), np.int64), least_joint=1)
 
     def scan(piece: tuple[int, int]) -> list[np.ndarray]:

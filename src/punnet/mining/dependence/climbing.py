@@ -15,13 +15,13 @@ from punnet.mining.dependence.counting import Counter
 from punnet.mining.dependence.found import (
     Found,
     Level,
-    Quota,
     first,
     join_candidates,
     room_for,
     room_for_verdicts,
 )
 from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Flags, Ids
 

@@ -1,7 +1,6 @@
 """Dependent sets as arrays, on their way from the kernels to a frame."""
 
 from collections.abc import Sequence
-from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from punnet.kernels.dependence.pairs import Candidates
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, Verdicts
 from punnet.mining.dependence.query import DependenceQuery
+from punnet.mining.quota import Quota
 from punnet.model.query import MAX_RESULTS, too_many_results
 from punnet.model.rows import Counts, Flags, Floats, Ids
 
@@ -57,26 +57,14 @@ class Level(NamedTuple):
     n_discarded: int
 
 
-class Quota:
-    """Stops a search, on any thread, as soon as it has found more than `max_results` rows."""
+def quota_of(max_results: int) -> Quota:
+    advice = "Leave out rare items with `min_count`, lower `alpha` or `max_size`, or raise `max_results`."
+    return Quota(max_results, too_many_results(max_results, advice))
 
-    def __init__(self, max_results: int) -> None:
-        self._max_results, self._used, self._lock = max_results, 0, Lock()
 
-    @classmethod
-    def for_search(cls, query: DependenceQuery) -> "Quota":
-        """Where only some of what is found will be reported, `max_results` applies to those, afterwards."""
-        return cls(max(query.max_results, MAX_RESULTS * query.reports_a_selection))
-
-    def spend(self, n_rows: int) -> None:
-        with self._lock:
-            self._used += n_rows
-            if self._used > self._max_results:
-                advice = "Leave out rare items with `min_count`, lower `alpha` or `max_size`, or raise `max_results`."
-                raise too_many_results(self._max_results, advice)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Quota, (self._max_results,)  # A lock cannot travel; each process keeps its own count.
+def search_quota(query: DependenceQuery) -> Quota:
+    """Where only some of what is found will be reported, `max_results` applies to those, afterwards."""
+    return quota_of(max(query.max_results, MAX_RESULTS * query.reports_a_selection))
 
 
 def room_for(size: int, n_sets: int) -> Candidates:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from punnet.kernels.dependence.chi_squared import Pearson, describe_tables
-from punnet.mining.dependence.found import Found, Quota
+from punnet.mining.dependence.found import Found, quota_of
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.model.labels import Labels, as_list, list_column
 from punnet.model.order import ordered_and_cut
@@ -91,5 +91,5 @@ def select_rows(frame: pl.DataFrame, query: DependenceQuery, labels: Labels) -> 
 def in_order(frame: pl.DataFrame, query: DependenceQuery) -> tuple[pl.DataFrame, tuple[str, ...]]:
     """Apply `sort`, `top` and `max_results`, and say what was cut."""
     frame, notes = ordered_and_cut(frame, query.sort or "log_p", query.top)
-    Quota(query.max_results).spend(frame.height)
+    quota_of(query.max_results).spend(frame.height)
     return frame, notes

@@ -11,8 +11,9 @@ from punnet.kernels.dependence.pairs import Candidates, Items, list_pairs
 from punnet.kernels.dependence.triangles import pack_neighbours
 from punnet.kernels.dependence.triples import screen_pairs
 from punnet.kernels.dependence.verdicts import DISCARDED, EXTENDABLE, CellSupport, judge_exact
-from punnet.mining.dependence.found import Found, Quota, first, room_for, room_for_verdicts
+from punnet.mining.dependence.found import Found, first, room_for, room_for_verdicts
 from punnet.mining.dependence.units import Units
+from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Flags, Ids
 from punnet.workers import run_pieces

@@ -62,7 +62,8 @@ class DependenceQuery(Query):
             raise PunnetError(f"{chosen[0]} does not go with {chosen[1]}: leave one of them out.")
         if self.size_limit is not None and max(self.min_size or 0, self.max_size or 0) > self.size_limit:
             raise PunnetError(
-                f"{chosen[0]} tests sets of at most {self.size_limit}: lower `max_size` and `min_size`, or leave them out."
+                f"{chosen[0]} tests sets of at most {self.size_limit}: "
+                "lower `max_size` and `min_size`, or leave them out."
             )
 
     @property

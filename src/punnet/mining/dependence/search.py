@@ -8,7 +8,7 @@ import numpy as np
 from punnet.kernels.dependence.pairs import Candidates, Items
 from punnet.mining.dependence import climbing, triples
 from punnet.mining.dependence.counting import Counter
-from punnet.mining.dependence.found import Found, Level, Quota
+from punnet.mining.dependence.found import Found, Level, search_quota
 from punnet.mining.dependence.pairs import Extendable, PairScan, count_compatible_pairs, reach_of
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.model.rows import Floats
@@ -30,7 +30,7 @@ class Search:
     """Under false discovery control, the threshold that the pairs' p-values led to."""
 
     def __post_init__(self) -> None:
-        self.quota = Quota.for_search(self.query)
+        self.quota = search_quota(self.query)
 
     def n_possible(self, size: int) -> int:
         return math.comb(len(self.items.counts), size)

@@ -9,11 +9,13 @@ from punnet.kernels.dependence.counting import count_pairs, count_sets
 from punnet.kernels.dependence.margins import Margins, Strata, count_margins
 from punnet.kernels.dependence.pairs import count_meetings
 from punnet.kernels.ranking import Holders
+from punnet.kernels.vectors import aligned_words
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, offsets_of
 from punnet.workers import checkpoint, run_pieces
 
 _ENTRIES_PER_PIECE = 1 << 17
+_FIRST_ROOM = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,14 @@ class Units:
         """The baskets that hold each set of two or more."""
         joint = np.empty(len(sets), np.int64)
         scratch = np.zeros(self.n_ranks, np.int64), np.empty(self.n_ranks, np.int32)
-        (count_pairs if sets.shape[1] == 2 else count_sets)(self.rows, self.holders, sets, *scratch, joint)
+        if sets.shape[1] == 2:
+            count_pairs(self.rows, self.holders, sets, *scratch, joint)
+            return joint
+        done = wanted = 0
+        while done < len(sets):
+            room = aligned_words(max(_FIRST_ROOM, 2 * wanted))
+            n_sets, wanted = count_sets(self.rows, self.holders, sets[done:], *scratch, room, joint[done:])
+            done += n_sets
         return joint
 
     def stratum_totals(self) -> Counts:
@@ -94,8 +103,14 @@ class Units:
             np.empty(len(margins.totals)) if for_change else None,
         )
         baskets, done = (self.rows, self.holders, self.strata, margins), 0
+        moves = np.empty((_FIRST_ROOM // 4, 4), np.int64)
         while done < len(pairs):
             checkpoint()
             rest = PairTests._make(column[done:] for column in tests)
-            done += judge_controlled(*baskets, pairs[done:], joint[done:], log_threshold, *scratch, rest)
+            n_pairs, wanted = judge_controlled(
+                *baskets, pairs[done:], joint[done:], log_threshold, *scratch, moves, rest
+            )
+            done += n_pairs
+            if wanted:
+                moves = np.empty((2 * wanted, 4), np.int64)
         return tests

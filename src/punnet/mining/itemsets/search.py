@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from queue import Empty, SimpleQueue
-from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +12,9 @@ from punnet.kernels.itemsets.descent import DONE, NEEDS_REPACKING, NEEDS_ROOM, d
 from punnet.kernels.itemsets.packing import repack, room_to_pack
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, SEARCH, STEP, Records, Stack, Traits
 from punnet.kernels.itemsets.trail import COUNTLESS, spell_out
-from punnet.kernels.itemsets.vectors import LANES
-from punnet.mining.itemsets.units import Units, aligned_words
+from punnet.kernels.vectors import LANES, aligned_words
+from punnet.mining.itemsets.units import Units
+from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_evenly
 from punnet.model.rows import Counts, Ids, as_ids, offsets_of
 from punnet.workers import checkpoint, run_pieces, thread_count
@@ -23,10 +23,6 @@ KINDS = ("all", "closed", "maximal")
 _TRAIL_STEPS = 1 << 16
 _FIRST_WORDS = 1 << 19
 _PIECES_A_THREAD = 16
-
-
-class TooMany(Exception):
-    """A search passed the limit that it was given."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,19 +48,6 @@ class Sets(NamedTuple):
     counts: Counts
 
 
-class Quota:
-    """Counts what threads find, and stops them all once it is too much."""
-
-    def __init__(self, limit: int) -> None:
-        self._left, self._lock = min(limit, COUNTLESS - 1), Lock()
-
-    def take(self, amount: int) -> None:
-        with self._lock:
-            self._left -= amount
-            if self._left < 0:
-                raise TooMany
-
-
 class _Trail(NamedTuple):
     steps: Records
     n_sets: int
@@ -87,7 +70,7 @@ def search_units(
 
     Raises `TooMany` as soon as there are more than `limit`.
     """
-    searcher = _Searcher(units, goal, Quota(limit))
+    searcher = _Searcher(units, goal, Quota(min(limit, COUNTLESS - 1)))
     pieces = _pieces(units, ranks, thread_count(threads))
     # The late units have the most candidates. Begun last, one of them would keep the other threads waiting.
     found = run_pieces(searcher.search, pieces[::-1], threads, "Searching for itemsets")[::-1]
@@ -140,7 +123,7 @@ class _Searcher:
                 stack = _grown(stack, int(level["top"]) + room_to_pack(int(level["width"])), 0)
                 repack(searches, stack.levels, stack.columns, stack.words)
             elif n_sets := int(search["n_sets"]):
-                self._quota.take(n_sets)
+                self._quota.spend(n_sets)
                 # As bytes: NumPy copies records one field at a time.
                 steps = stack.trail[: search["n_steps"]].view(np.uint8).copy().view(STEP)
                 trails.append(_Trail(steps, n_sets, int(search["n_entries"])))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from punnet.mining.itemsets.search import TooMany
+from punnet.mining.quota import TooMany
 from punnet.model.order import ordered_and_cut
 from punnet.model.query import Query
 from punnet.model.rows import Counts

@@ -12,14 +12,13 @@ from punnet.kernels.itemsets.packing import (
     room_to_pack,
 )
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, Records, Root
-from punnet.kernels.itemsets.vectors import BLOCK
+from punnet.kernels.vectors import BLOCK, aligned_words
 from punnet.mining.ranked import Census, Ranking, cut_evenly
 from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, make_rows, offsets_of
 from punnet.workers import run_pieces
 
 _BLOCK_ENTRIES = 1 << 19
 _WORTH_PACKING = 1 << 16  # entries; fewer are searched at once either way, and need less compiled
-_LINE_BYTES = 8 * BLOCK
 
 
 @dataclass(frozen=True)
@@ -63,12 +62,6 @@ def make_units(rows: Rows, census: Census, ranking: Ranking, pairs_only: bool, t
     # Rows that only tell of pairs say nothing of how many items always go with one.
     longest = len(ranking) if pairs_only else int(np.diff(ranked.offsets).max(initial=0))
     return Units(ranking.items, level, columns, Root(ranked, holders.rows, as_counts([])), n_weights, longest)
-
-
-def aligned_words(n_words: int) -> Counts:
-    """Unset words that start on a cache line, so that no block of a bitmap lies across two."""
-    words = np.empty(n_words + BLOCK, np.int64)
-    return words[-words.ctypes.data % _LINE_BYTES // 8 :][:n_words]
 
 
 def _packed(rows: Rows, ranking: Ranking, level: Records, columns: Records, threads: int | None) -> Counts:

@@ -11,7 +11,8 @@ from punnet.kernels.rules.index import MOST_ITEMS, Index, file_sets, note_supers
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms, propose
 from punnet.kernels.rules.pruning import mark_essential, mark_productive
 from punnet.kernels.rules.significance import mark_significant
-from punnet.mining.itemsets.search import Quota, Sets
+from punnet.mining.itemsets.search import Sets
+from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Flags, Floats, Ids
 from punnet.workers import checkpoint, run_pieces
@@ -65,7 +66,7 @@ def derive(index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit:
             if mark:
                 mark(buffer[:n_rules], kept)
             found.append(buffer[:n_rules].compress(kept, axis=0) if mark else buffer[:n_rules].copy())
-            quota.take(len(found[-1]))
+            quota.spend(len(found[-1]))
         return found
 
     pieces = cut_by_work(np.diff(index.offsets), _ENTRIES_A_PIECE)

@@ -12,8 +12,8 @@ from punnet.errors import PunnetError
 from punnet.kernels.rules.index import MOST_ITEMS, Index, copy_sets
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
 from punnet.mining.itemsets.query import Constraints, size_conditions
-from punnet.mining.itemsets.search import TooMany
 from punnet.mining.itemsets.threshold import WORKING_ROWS, Search, answer, smallest
+from punnet.mining.quota import TooMany
 from punnet.mining.rules.deriving import ALPHA, derive, significance_thresholds, symmetric
 from punnet.mining.rules.measuring import with_measures
 from punnet.mining.rules.query import RuleQuery

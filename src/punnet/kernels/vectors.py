@@ -1,4 +1,4 @@
-"""The search's innermost operations, in vector instructions.
+"""The searches' innermost operations, in vector instructions.
 
 Most bitmaps are a few words wide and most sets a few items long. On those, a loop that LLVM vectorises by
 itself spends more on checking for overlap and on its remainder than on the work.
@@ -7,6 +7,7 @@ itself spends more on checking for overlap and on its remainder than on the work
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -22,6 +23,12 @@ LANES = 16
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, BLOCK)
+
+
+def aligned_words(n_words: int) -> Counts:
+    """Unset words that start on a cache line, so that no block of a bitmap lies across two."""
+    words = np.empty(n_words + BLOCK, np.int64)
+    return words[-words.ctypes.data // 8 % BLOCK :][:n_words]
 
 
 def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
