@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 import typer
 
-from punnet.cli.app import application
+from punnet.cli.program import application
 from tests.support import data_file
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -98,8 +98,6 @@ def test_every_command_and_option_is_documented():
                 spellings.append([long, "`" + long.removeprefix("--").replace("-", "_")])
     manual = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
     missing = {
-        names[0]
-        for names in spellings
-        if not any(re.search(re.escape(name) + r"(?![\w-])", manual) for name in names)
+        names[0] for names in spellings if not any(re.search(re.escape(name) + r"(?![\w-])", manual) for name in names)
     }
     assert not missing, f"no page names {', '.join(sorted(missing))}"

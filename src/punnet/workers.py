@@ -1,22 +1,65 @@
 """Run independent pieces of work on threads, with progress and a prompt Ctrl-C."""
 
 import os
+import re
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from pathlib import Path
 from threading import Event
 from typing import TypeVar
 
 from punnet import progress
+from punnet.errors import PunnetError
 
 Piece = TypeVar("Piece")
 Outcome = TypeVar("Outcome")
 
+_POLARS_THREAD = re.compile(rb"polars-\d|async-executor|tokio")
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 class _Abandoned(Exception):
     """Unwinds a worker whose outcome nobody is waiting for any more."""
+
+
+class _Forks:
+    """Polars starts its threads once. A forked child has none of them, and would wait for them for ever."""
+
+    polars_started = False
+    polars_lost = False
+
+    @classmethod
+    def before(cls) -> None:
+        cls.polars_started = cls.polars_lost or ("polars" in sys.modules and _polars_may_have_threads())
+
+    @classmethod
+    def in_child(cls) -> None:
+        cls.polars_lost = cls.polars_started
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_Forks.before, after_in_child=_Forks.in_child)
+
+
+def _polars_may_have_threads() -> bool:
+    """Linux names each thread. Elsewhere, assume the worst."""
+    names = []
+    for path in Path("/proc/self/task").glob("*/comm"):
+        with suppress(OSError):  # The thread has just ended.
+            names.append(path.read_bytes())
+    return not names or any(map(_POLARS_THREAD.match, names))
+
+
+def check_threads_alive() -> None:
+    """Refuse to start work that would hang in a forked process."""
+    if _Forks.polars_lost:
+        raise PunnetError(
+            "This process was forked after Polars had started its threads, so it cannot use them. "
+            'Start workers with multiprocessing.get_context("spawn"), or use threads.'
+        )
 
 
 def thread_count(threads: int | None) -> int:
@@ -40,6 +83,7 @@ def run_pieces(
 
     Compiled code does not see Ctrl-C, so `work` must return or reach a `checkpoint` several times a second.
     """
+    check_threads_alive()
     n_workers = min(thread_count(threads), len(pieces))
     outcomes: dict[int, Outcome] = {}
     # Taking the next index from one shared iterator is atomic, and far cheaper than a future a piece.

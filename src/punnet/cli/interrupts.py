@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,20 +28,24 @@ def prompt_interrupts() -> Iterator[None]:
     heard, told = socket.socketpair()
     told.setblocking(False)
     signal.set_wakeup_fd(told.detach())
-    for number in _SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _unwind)
-    Thread(target=_enforce, args=(heard,), daemon=True).start()
+    handled = [number for number in _SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     try:
+        for number in handled:
+            signal.signal(number, _unwind)
+        Thread(target=_enforce, args=(heard,), daemon=True).start()
         yield
     finally:
         # Whatever a library made of the KeyboardInterrupt on its way out, the signal is the reason.
         if _received:
             _end(_received[0])
+        for number in handled:  # Nothing is left to unwind.
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _unwind(number: int, frame: object) -> NoReturn:
     _received.append(number)
+    # In a finaliser or a callback of the compiler, the exception would only be printed.
+    sys.unraisablehook = lambda ignored: None
     raise KeyboardInterrupt
 
 

@@ -133,7 +133,7 @@ def list_files(paths: Iterable[str | os.PathLike[str]]) -> list[File]:
                 raise PunnetError("Standard input is closed. Pipe data in, or give a file.")
             files.setdefault("-", Pipe("standard input", sys.stdin.buffer))
             continue
-        for path, name in _expanded(os.fspath(given)):
+        for path, name in expanded_paths(os.fspath(given)):
             try:
                 status = path.stat()
             except OSError as error:
@@ -144,7 +144,7 @@ def list_files(paths: Iterable[str | os.PathLike[str]]) -> list[File]:
     return list(files.values())
 
 
-def _expanded(given: str) -> list[tuple[Path, str]]:
+def expanded_paths(given: str) -> list[tuple[Path, str]]:
     """Each path with its short name. Hidden files and the lock files of spreadsheets are no data."""
     expanded = os.path.expanduser(given)  # noqa: PTH111 - Path's version raises on an unknown user
     path = Path(expanded)
@@ -158,7 +158,7 @@ def _expanded(given: str) -> list[tuple[Path, str]]:
     if given and os.path.exists(path):  # noqa: PTH110 - as above
         return [(path, path.name)]
     if "\0" not in given and (matches := sorted(glob.glob(expanded))):  # noqa: PTH207 - may be absolute
-        return [pair for match in matches if match != expanded for pair in _expanded(match)]
+        return [pair for match in matches if match != expanded for pair in expanded_paths(match)]
     raise PunnetError(f"There is no file or folder {given[:200]!r}. Check its name and the current folder.")
 
 

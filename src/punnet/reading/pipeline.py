@@ -1,6 +1,8 @@
 """The steps from a source to baskets: open it as a table, choose the layout, and let that layout build."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -20,6 +22,7 @@ from punnet.reading.options import ReadOptions
 from punnet.reading.selection import Selection
 from punnet.reading.sources import open_table
 from punnet.reading.table import FrameTable, Table
+from punnet.workers import check_threads_alive
 
 LAYOUTS: dict[str, Callable[[Selection], Baskets]] = {
     "orders": read_orders,
@@ -30,7 +33,22 @@ LAYOUTS: dict[str, Callable[[Selection], Baskets]] = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Unread:
+    """A source with its options, read once when a verb asks: that is, after the verb has checked its own."""
+
+    source: Any
+    options: ReadOptions
+
+    @cached_property
+    def baskets(self) -> Baskets:
+        return read_baskets(self.source, self.options)
+
+
 def read_baskets(source: Any, options: ReadOptions) -> Baskets:
+    check_threads_alive()
+    if isinstance(source, Unread):
+        return source.baskets
     if isinstance(source, Baskets):
         if options.given():
             raise PunnetError("These baskets have been read already. Give the options with their source.")
@@ -58,18 +76,10 @@ def _read_matrix(matrix: Any, options: ReadOptions) -> Baskets:
     given = options.given()
     if options.layout in (None, "onehot") and given.keys() <= {"layout", "names"}:
         rows, labels = matrix_rows(matrix, series_of(list(options.names)) if options.names else None)
-        return Baskets(
-            rows, labels, "onehot", details={"name": "a matrix", "format": "matrix", "options": given}
-        )
+        return Baskets(rows, labels, "onehot", details={"name": "a matrix", "format": "matrix", "options": given})
     if hasattr(matrix, "tocsr"):
-        raise PunnetError(
-            "A sparse matrix is one-hot, and takes only `names`. Choose its rows before reading."
-        )
+        raise PunnetError("A sparse matrix is one-hot, and takes only `names`. Choose its rows before reading.")
     names = usable_names(options.names or map(unnamed, range(1, matrix.shape[1] + 1)))
     if len(names) != matrix.shape[1]:
-        raise PunnetError(
-            f"`names` has {len(names):,} names, but the matrix has {matrix.shape[1]:,} columns."
-        )
-    return baskets_of(
-        FrameTable("a matrix", pl.DataFrame(matrix, names, orient="row"), format="matrix"), options
-    )
+        raise PunnetError(f"`names` has {len(names):,} names, but the matrix has {matrix.shape[1]:,} columns.")
+    return baskets_of(FrameTable("a matrix", pl.DataFrame(matrix, names, orient="row"), format="matrix"), options)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
+from operator import length_hint
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,11 @@ from punnet.reading.files import CHUNK_BYTES, File, list_files
 from punnet.reading.formats import FORMATS, open_file
 from punnet.reading.frames import open_frame
 from punnet.reading.lists import column_of, frame_of_lists, frame_of_records
-from punnet.reading.names import listed, match_column, unnamed, usable_names
+from punnet.reading.names import match_column, unnamed, usable_names
 from punnet.reading.options import ReadOptions
 from punnet.reading.table import FrameTable, Table, selected
+from punnet.words import quoted
+from punnet.workers import check_threads_alive
 
 FILE = "file"
 """The added column that says which of several files a row came from."""
@@ -28,6 +31,7 @@ TEXT = "text"
 
 def open_table(source: Any, options: ReadOptions) -> Table:
     """Find the format, dialect and columns of `source` from its start; no more of it is read yet."""
+    check_threads_alive()
     if isinstance(source, str | os.PathLike):
         return _open_paths([source], options)
     if (table := open_frame(source)) is not None:
@@ -101,7 +105,7 @@ class JoinedTable(Table):
         for column in (column for column in columns if column != FILE or FILE not in self.added):
             if (match := match_column(column, table.columns)) is None:
                 raise PunnetError(
-                    f"{table.name} has no column {column!r}, only {listed(table.columns)}. "
+                    f"{table.name} has no column {column!r}, only {quoted(table.columns)}. "
                     "Files that are read together must have the same columns."
                 )
             theirs[column] = match
@@ -170,7 +174,9 @@ def _frame_of_rows(rows: Sequence[Any], options: ReadOptions) -> pl.DataFrame:
         return frame_of_records(rows)
     if options.layout == "text" and not options.text:
         return column_of(list(rows)).to_frame(TEXT)
-    if options.layout in (None, "lines") and not (options.named_columns() or options.names or options.target):
+    # Among rows of several lengths, a target is an item and not a column.
+    has_target_column = options.target and not options.layout and len(set(map(length_hint, rows))) == 1
+    if options.layout in (None, "lines") and not (options.named_columns() or options.names or has_target_column):
         return frame_of_lists(rows)
     if not all(isinstance(row, Sequence) and not isinstance(row, str) for row in rows):
         raise PunnetError("Each row must be a list or a tuple of cells.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from punnet.atomic import atomic_write
 from punnet.errors import PunnetError
+from punnet.workers import check_threads_alive
 
 if TYPE_CHECKING:
     from punnet.model.findings import Findings
@@ -48,6 +49,7 @@ def format_of(path: str | os.PathLike[str]) -> str:
 
 
 def write_findings(findings: "Findings", path: str | os.PathLike[str], name: str | None = None) -> None:
+    check_threads_alive()
     chosen = format_named(name or format_of(path))
     with atomic_write(Path(path).expanduser()) as file:
         chosen.write(findings, file)

@@ -18,6 +18,7 @@ import polars as pl
 from punnet import progress
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
+from punnet.workers import check_threads_alive
 from punnet.writing.plain import PLAIN_DATA
 from punnet.writing.validation import check_findings
 
@@ -69,6 +70,7 @@ def is_saved_result(path: Path) -> bool:
 
 
 def read_findings(path: str | os.PathLike[str]) -> Findings:
+    check_threads_alive()
     content = _verified_content(path)
     try:
         frame, metadata = _decoded(content)

@@ -4,62 +4,85 @@ import polars as pl
 
 from punnet.model.findings import Findings
 from punnet.model.labels import Labels
+from punnet.writing.schemas import COLUMNS, is_whole, needed_columns, unsound_parameters
 
-_ITEMS, _COUNT, _NUMBER = "a list of items", "a count", "a number"
-_REQUIRED = {
-    "itemsets": {"items": _ITEMS, "count": _COUNT, "support": _NUMBER},
-    "rules": {
-        **dict.fromkeys(["antecedent", "consequent"], _ITEMS),
-        **dict.fromkeys(["count", "antecedent_count", "consequent_count"], _COUNT),
-        **dict.fromkeys(["support", "confidence", "lift"], _NUMBER),
-    },
-    "dependencies": {
-        "items": _ITEMS,
-        "count": _COUNT,
-        **dict.fromkeys(["expected", "lift", "log_p"], _NUMBER),
-    },
-}
-_REQUIRED_OF_COLUMNS = {"major_count": _COUNT, **dict.fromkeys(["chi2", "cramers_v", "log_p"], _NUMBER)}
-_WHOLE_PARAMETERS = ("min_count", "min_size", "max_size", "top")
+_APPLIED_KINDS = ("itemsets", "rules", "dependencies")
+"""These go on to `rules`, `recommend` and `evaluate`."""
+_OUT_OF_ALL_BASKETS = ("count", "antecedent_count", "consequent_count", "major_count")
+_MAY_BE_EMPTY = ("held", "lift", "interest", "contribution", "n_periods", "periods_held")
 
 
 def check_findings(findings: Findings) -> None:
     """Raise an error, saying what is wrong, unless `findings` is fit to be used."""
     _check_description(findings)
-    of_columns = findings.parameters.get("of") == "columns"
-    required = _REQUIRED_OF_COLUMNS if of_columns else _REQUIRED.get(findings.kind, {})
-    item_type = _item_type(findings) if _ITEMS in required.values() else pl.Null()
-    for name, meaning in required.items():
-        _require(name in findings.frame.columns, f"it has no column {name}")
-        column = findings.frame[name]
-        if meaning == _ITEMS:
-            sound = column.dtype == pl.List(item_type) and _are_sets(column, findings.tables["items"]["item"])
-        else:
-            sound = _are_counts(column, findings.n_baskets) if meaning == _COUNT else column.dtype.is_float()
-        _require(sound, f"a row of {name} is not {meaning}")
-    if findings.kind == "rules":
-        margin = pl.min_horizontal("antecedent_count", "consequent_count")
-        _require(findings.frame.select((pl.col("count") <= margin).all()).item(), "its counts disagree")
+    tables = {**findings.tables, "": findings.frame}
+    for name, needed in needed_columns(findings).items():
+        _require(name in tables, f"it has no table of {name}")
+        _check_table(tables[name], needed, may_have_gaps=name not in ("", "items", "groups"))
+    if findings.kind in _APPLIED_KINDS:
+        _check_items(findings)
+        _check_counts(findings)
 
 
 def _check_description(findings: Findings) -> None:
     _require(isinstance(findings.kind, str) and findings.kind.isidentifier(), "it names no kind of result")
-    _require(_is_whole(findings.n_baskets), "its number of baskets is not a count")
+    _require(is_whole(findings.n_baskets), "its number of baskets is not a count")
     _require(all(isinstance(sentence, str) for sentence in findings.summary), "its summary is not text")
     _require(isinstance(findings.parameters, dict), "its parameters have no names")
-    for name in _WHOLE_PARAMETERS:
-        value = findings.parameters.get(name)
-        _require(value is None or _is_whole(value), f"its parameter {name} is not a count")
+    for name in unsound_parameters(dict(findings.parameters)):
+        raise ValueError(f"its parameter {name} is not what it should be")
 
 
-def _item_type(findings: Findings) -> pl.DataType:
-    """The type that the table of items, once checked, gives to an item in a row."""
-    _require("items" in findings.tables, "it has no table of items")
-    names, counts = findings.tables["items"]["item"], findings.tables["items"]["count"]
+def _check_table(table: pl.DataFrame, needed: list[str], may_have_gaps: bool) -> None:
+    for name in needed:
+        _require(name in table.columns, f"it has no column {name}")
+        if not (may_have_gaps or name.removeprefix("old_") in _MAY_BE_EMPTY or _is_recounted(table, name)):
+            _require(not table[name].has_nulls(), f"a row of {name} is empty")
+    for column in table:
+        if known := COLUMNS.get(column.name.removeprefix("old_").removeprefix("new_")):
+            meaning, test = known
+            _require(test(column), f"a row of {column.name} is not {meaning}")
+
+
+def _is_recounted(table: pl.DataFrame, name: str) -> bool:
+    """An evaluation has no new figures for a finding that could not be rechecked."""
+    return name == "new_lift" or ("held" in table and (name.startswith("new_") or name == "absent"))
+
+
+def _check_items(findings: Findings) -> None:
+    frame, names = findings.frame, findings.tables["items"]["item"]
     _require(names.dtype == pl.String or names.dtype.is_integer(), "its items are neither text nor integers")
-    _require(not names.has_nulls() and bool((names[1:] > names[:-1]).all()), "its items are out of order")
-    _require(_are_counts(counts, findings.n_baskets), "an item's count is not a count")
-    return Labels(names).dtype
+    _require(bool((names[1:] > names[:-1]).all()), "its items are out of order")
+    if findings.parameters.get("of") == "columns":
+        _require(findings.kind == "dependencies" and (frame["items"].list.len() == 2).all(), "a row is no pair")
+        return
+    lists = [column for column in frame if column.name in ("items", "antecedent", "consequent")]
+    if "target" in frame:
+        lists.append(frame.select(pl.concat_list("target")).to_series())
+    for column in lists:
+        sound = column.dtype == pl.List(Labels(names).dtype) and _are_sets(column, names)
+        _require(sound, f"a row of {column.name} is not a set of its items")
+    if findings.kind == "dependencies":
+        sizes = frame["items"].list.len().cast(pl.Int64)
+        _require((sizes >= 2).all(), "a dependency has one item")
+        _require((sizes == 2).all() or "major_absent" in frame, "it has no column major_absent")
+        if "cells" in frame:
+            _require(frame["cells"].list.len().eq_missing(2.0**sizes).all(), "a table has too few or many cells")
+
+
+def _check_counts(findings: Findings) -> None:
+    frame = findings.frame
+    _require(findings.n_baskets > 0 or frame.is_empty(), "it has findings but no baskets")
+    counts = [findings.tables["items"]["count"], *(frame[name] for name in _OUT_OF_ALL_BASKETS if name in frame)]
+    for column in counts:
+        _require((column <= findings.n_baskets).all(), f"a row of {column.name} is above the number of baskets")
+    if findings.kind == "rules":
+        margin = pl.min_horizontal("antecedent_count", "consequent_count")
+        _require(frame.select((pl.col("count") <= margin).all()).item(), "its counts disagree")
+    if "groups" in findings.tables:
+        groups = findings.tables["groups"]["group"].cast(pl.String)
+        known = frame["group"].cast(pl.String).is_in(groups.implode())
+        _require(groups.is_unique().all() and known.all(), "its groups disagree")
 
 
 def _are_sets(lists: pl.Series, names: pl.Series) -> bool:
@@ -75,18 +98,6 @@ def _are_sets(lists: pl.Series, names: pl.Series) -> bool:
     ascends = values[1:] > values[:-1]
     ascends[lists.list.len().cast(pl.Int64).cum_sum().to_numpy()[:-1] - 1] = True
     return bool(ascends.all())
-
-
-def _are_counts(column: pl.Series, n_baskets: int) -> bool:
-    return (
-        column.dtype.is_integer()
-        and not column.has_nulls()
-        and column.cast(pl.Int64).is_between(0, n_baskets).all()
-    )
-
-
-def _is_whole(value: object) -> bool:
-    return type(value) is int and 0 <= value < 2**63
 
 
 def _require(holds: bool, problem: str) -> None:

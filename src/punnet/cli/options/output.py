@@ -87,14 +87,14 @@ def refuse_overwriting(output: Path, inputs: Sequence[Path]) -> None:
     """Refuse an output that is one of the inputs under any name, or an old file in an input folder."""
     if not output.is_file():
         return
+    from punnet.api.unread import files_named
+
+    old = output.stat()
     for path in inputs:
         with suppress(OSError):  # The reader explains an input that is not there.
-            if os.path.samestat(output.stat(), os.fstat(0) if str(path) == "-" else path.stat()) or (
-                path.resolve() in output.resolve().parents
-            ):
-                raise PunnetError(
-                    f"{output} is also an input, and would be overwritten. Write to another file."
-                )
+            statuses = [os.fstat(0)] if str(path) == "-" else map(Path.stat, files_named(path))
+            if path.resolve() in output.resolve().parents or any(os.path.samestat(old, s) for s in statuses):
+                raise PunnetError(f"{output} is also an input, and would be overwritten. Write to another file.")
 
 
 def _is_terminal() -> bool:

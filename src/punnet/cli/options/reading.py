@@ -20,9 +20,7 @@ _text = partial(option, panel="Reading text")
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(Group):
-    layout: Annotated[str | None, _any("orders, lines, onehot, table or text. Found if evident.", "NAME")] = (
-        None
-    )
+    layout: Annotated[str | None, _any("orders, lines, onehot, table or text. Found if evident.", "NAME")] = None
     where: Annotated[str | None, _any("Keep the rows that pass: 'Quantity > 0'.", "SQL")] = None
     having: Annotated[str | None, _any("Keep the baskets that pass: 'sum(price) >= 50'.", "SQL")] = None
     separator: Annotated[str | None, _any("What stands between fields.", "CHAR")] = None
@@ -34,9 +32,7 @@ class Reading(Group):
     sheet: Annotated[str | None, _any("The sheet of a workbook. Default: the first.", "NAME")] = None
     decimal: Annotated[str | None, _any("The decimal mark: a point or a comma.", "CHAR")] = None
     date_format: Annotated[str | None, _any("How dates are written: %d/%m/%Y.", "FORMAT")] = None
-    ignore_case: Annotated[bool, _any("Merge labels that differ only in case.", None, "--ignore-case")] = (
-        False
-    )
+    ignore_case: Annotated[bool, _any("Merge labels that differ only in case.", None, "--ignore-case")] = False
 
     basket: Annotated[
         list[str] | None, _orders("The columns that identify a basket.", "COL,COL", callback=comma_separated)
@@ -47,16 +43,12 @@ class Reading(Group):
     time: Annotated[str | None, _orders("The column of dates or times.", "COL")] = None
     value: Annotated[str | None, _orders("A line's worth: 'Quantity * UnitPrice'.", "SQL")] = None
 
-    columns: Annotated[
-        list[str] | None, _table("The columns to use.", "COL,COL", callback=comma_separated)
-    ] = None
+    columns: Annotated[list[str] | None, _table("The columns to use.", "COL,COL", callback=comma_separated)] = None
     target: Annotated[str | None, _table("The column of interest.", "COL")] = None
     bins: Annotated[
         list[str] | None, _table("Bins for numbers: 5, age=5, or edges as age=18,40,65. Repeatable.", "BINS")
     ] = None
-    missing: Annotated[list[str] | None, _table("Text that means a missing value. Repeatable.", "TEXT")] = (
-        None
-    )
+    missing: Annotated[list[str] | None, _table("Text that means a missing value. Repeatable.", "TEXT")] = None
 
     text: Annotated[str | None, _text("The column that holds the documents.", "COL")] = None
     unit: Annotated[str | None, _text("What a basket is: document, paragraph or sentence.", "NAME")] = None
@@ -77,7 +69,8 @@ class Reading(Group):
         return options
 
     def open_paths(self, paths: list[Path], saved: Collection[str] = ()) -> Any:
-        """What to hand a verb: baskets, the path of a state, or a saved result of a kind in `saved`."""
+        """What to hand a verb: unread data, the path of a state, or a saved result of a kind in `saved`."""
+        from punnet.api.unread import read_later
         from punnet.writing.parquet import is_saved_result
 
         for path in paths:
@@ -88,11 +81,9 @@ class Reading(Group):
                 self._check_alone(paths, f"{path} is a saved result", "Give one at a time.")
                 result = punnet.load(path)
                 if result.findings.kind not in saved:
-                    raise PunnetError(
-                        f"{path} holds saved {result.findings.kind}, not baskets. Give the data."
-                    )
+                    raise PunnetError(f"{path} holds saved {result.findings.kind}, not baskets. Give the data.")
                 return result
-        return punnet.read(as_source(paths), **self.read_options())
+        return read_later(as_source(paths), self.read_options())
 
     def _check_alone(self, paths: list[Path], what: str, advice: str) -> None:
         if len(paths) > 1:
