@@ -1,8 +1,10 @@
 """Files that appear whole or not at all."""
 
 import errno
+import glob
 import os
 import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -16,6 +18,8 @@ _ADVICE = {
     errno.EDQUOT: "Free some space, or write to another disk.",
     errno.ENOENT: "Make its folder first.",
 }
+_LETTERS_IN_DRAFT = 40
+_ABANDONED_AFTER_SECONDS = 600
 _unfinished: set[Path] = set()
 
 
@@ -69,6 +73,15 @@ def discard_unfinished() -> None:
         draft.unlink(missing_ok=True)
 
 
+def remove_abandoned_drafts(target: Path) -> None:
+    """Remove what killed writers of `target` left. The caller is its sole writer."""
+    for draft in target.parent.glob(f".{glob.escape(target.name[:_LETTERS_IN_DRAFT])}.{'?' * 12}.part"):
+        with suppress(OSError):
+            # A name that was cut does not say whose the draft is; its age must.
+            if len(target.name) < _LETTERS_IN_DRAFT or time.time() - draft.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                draft.unlink()
+
+
 def _descriptor(path: str | os.PathLike[str]) -> int | None:
     folder, name = os.path.split(path)
     if folder in ("/dev/fd", "/proc/self/fd") and name.isdecimal():
@@ -85,7 +98,7 @@ def _open_stream(path: str | os.PathLike[str]) -> BinaryIO:
 @contextmanager
 def _replace(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.part")
+    draft = target.with_name(f".{target.name[:_LETTERS_IN_DRAFT]}.{os.urandom(6).hex()}.part")
     _unfinished.add(draft)
     try:
         with draft.open("xb") as file:

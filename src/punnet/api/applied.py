@@ -10,7 +10,7 @@ import polars as pl
 
 import punnet
 from punnet.api.reading import as_baskets
-from punnet.api.scoped import _as_stream, _check_for_baskets, _what_was_read
+from punnet.api.scoped import as_stream, check_for_baskets, what_was_read
 from punnet.errors import PunnetError
 from punnet.mining.applying.evaluating import Part, check_applies, evaluation, share_out
 from punnet.mining.applying.matching import UNKNOWN
@@ -35,10 +35,10 @@ _GIVE_TAXONOMY = "Give the `taxonomy` that they were found with."
 def recommend(recommender: Recommender, data: Any, top: int, taxonomy: Any, threads: int | None) -> Findings:
     findings, items = recommender.findings, recommender.items
     data = list(data) if isinstance(data, Iterator) and not hasattr(data, "read") else data
-    if _as_stream(data) is not None:
+    if as_stream(data) is not None:
         raise PunnetError("A stream keeps counts, not baskets. Give the baskets to recommend for.")
     basket = _one_basket(data, items)
-    _check_for_baskets(Scope(taxonomy=taxonomy))
+    check_for_baskets(Scope(taxonomy=taxonomy))
     read = as_baskets(data if basket is None else [basket])
     baskets = _with_classes(findings, read, taxonomy, threads)
     ids = recommender.match(baskets)
@@ -49,7 +49,7 @@ def recommend(recommender: Recommender, data: Any, top: int, taxonomy: Any, thre
         raise PunnetError(f"Nothing in this basket is known. {cause}{advice}")
 
     frame = recommender.suggestions(baskets.rows, ids, top, threads)
-    summary = [] if basket is not None else [_what_was_read(read), *baskets.notes]
+    summary = [] if basket is not None else [what_was_read(read), *baskets.notes]
     summary += [*_coverage(findings, frame, read.n_baskets), *_unknown(baskets, ids, advice)]
     parameters = {"recommended_from": findings.kind, "per_basket": int(top)}
     return Findings("recommendations", _with_keys(frame, read), read.n_baskets, parameters, tuple(summary))
@@ -111,16 +111,16 @@ def _unknown(baskets: Baskets, ids: Ids, advice: str) -> Iterator[str]:
 
 def evaluate(findings: Findings, data: Any, scope: Scope, threads: int | None) -> Findings:
     check_applies(findings)
-    if (stream := _as_stream(data)) is not None:
+    if (stream := as_stream(data)) is not None:
         parts = _parts_of_stream(findings, stream, scope)
         notes = parts[0].baskets.notes
     else:
-        _check_for_baskets(scope)
+        check_for_baskets(scope)
         read = as_baskets(data)
         if not read.n_baskets:
             raise PunnetError("There are no baskets to evaluate on.")
         parts = _parts_of_baskets(findings, read, scope.taxonomy, threads)
-        notes = (_what_was_read(read), *read.notes)
+        notes = (what_was_read(read), *read.notes)
     judged = evaluation(findings, parts, threads)
     return replace(judged, summary=(*notes, *judged.summary))
 

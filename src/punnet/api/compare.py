@@ -8,7 +8,7 @@ import polars as pl
 
 from punnet.api.reading import as_baskets
 from punnet.api.result import Result
-from punnet.api.scoped import _as_stream, _what_was_read
+from punnet.api.scoped import as_stream, what_was_read
 from punnet.errors import PunnetError
 from punnet.mining.dependence.change import ChangeQuery, find_changes
 from punnet.mining.groups import mine_groups
@@ -83,8 +83,8 @@ def compare(
     )
     old_scope = Scope(within=within, since=old_since, until=old_until)
     new_scope = Scope(within=within, since=new_since, until=new_until)
-    old_stream = _as_stream(old)
-    new_stream = old_stream if new is None else _as_stream(new)
+    old_stream = as_stream(old)
+    new_stream = old_stream if new is None else as_stream(new)
     if old_stream is not None and new_stream is not None:
         return Changes(_compare_streams(old_stream, old_scope, new_stream, new_scope, query))
     if new is None or old_stream is not None or new_stream is not None:
@@ -93,8 +93,8 @@ def compare(
         raise PunnetError("Date ranges and `within` ask about states. To cut other input, use `where`.")
     before, after = as_baskets(old), as_baskets(new)
     findings = find_changes(before, after, query)
-    said = _introduce("Old", (_what_was_read(before), *before.notes)) + _introduce(
-        "New", (_what_was_read(after), *after.notes)
+    said = _introduce("Old", (what_was_read(before), *before.notes)) + _introduce(
+        "New", (what_was_read(after), *after.notes)
     )
     return Changes(replace(findings, summary=(*said, *findings.summary)))
 
@@ -119,7 +119,7 @@ def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: 
 
 
 def _share_a_period(stream: "Stream", first: Scope, second: Scope) -> bool:
-    with stream._viewing() as view:
+    with stream.viewing() as view:
         return bool({*view.periods[view.range_of(first)]} & {*view.periods[view.range_of(second)]})
 
 

@@ -20,12 +20,12 @@ from punnet.reading.batches.parts import Parts
 from punnet.reading.dialect import EmptyFile
 from punnet.reading.files import File, list_files
 from punnet.reading.formats import open_file
-from punnet.reading.names import counted, listed
 from punnet.streaming import state_file
 from punnet.streaming.ledger import CountedFile, fingerprint, look_up
 from punnet.streaming.signals import signals_held
 from punnet.streaming.store import SUFFIX, Store
 from punnet.streaming.views import View
+from punnet.words import counted, quoted
 
 _MOST_NOTES = 10
 _SMALL_FILE_BATCHES = 3
@@ -70,7 +70,7 @@ class Feeding:
                 progress.notice(f"Stopped. All that was counted is saved in {self._store.path}.")
         notes = [f"Counted {counted(self._state.tally.n_counted - n_before, 'new basket')}."]
         if self._known:
-            notes.append(f"Passed over {counted(len(self._known), 'file')} counted before: {listed(self._known, 3)}.")
+            notes.append(f"Passed over {counted(len(self._known), 'file')} counted before: {quoted(self._known, 3)}.")
         notes += [f"Dropped {counted(n, noun)} {reason}." for (noun, reason), n in self._dropped.items()]
         notes += self._notes[:_MOST_NOTES]
         if len(self._notes) > _MOST_NOTES:

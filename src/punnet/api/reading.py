@@ -83,7 +83,7 @@ def read(
         decimal: The decimal mark, `.` or `,`, where the file leaves it open.
         ignore_case: Treat labels that differ only in letter case as one item.
         columns: The columns of a table, or of a one-hot frame, that become items.
-        target: A column of interest. It implies `layout="table"` and is never left out.
+        target: A column of interest. It makes rows of columns a table, and is never left out.
         bins: How many bins a numeric column gets (4), or for each named column a number or a list of edges.
         missing: What stands for a missing value in a table, in place of `?`, `NA` and the like.
         text: The column that holds documents.

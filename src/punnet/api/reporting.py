@@ -56,7 +56,7 @@ def report_on(data: Any, path: str | os.PathLike[str], title: str | None, **opti
     """
     # `Result` inherits from this module.
     from punnet.api.result import Result
-    from punnet.api.scoped import _as_stream
+    from punnet.api.scoped import as_stream
     from punnet.report.page import write_report
 
     if isinstance(data, Result):
@@ -64,7 +64,7 @@ def report_on(data: Any, path: str | os.PathLike[str], title: str | None, **opti
             raise PunnetError(f"A result is reported as it is, so `{option}` cannot apply. Give the data itself.")
         write_report([data.findings], path, title)
         return data.summary
-    stream = _as_stream(data)
+    stream = as_stream(data)
     every_level: dict[str, Any] = {"level": "all"} if "taxonomy" in options and stream is None else {}
     found = punnet.dependencies(stream or data, **every_level | options)
     shared = {option: value for option, value in options.items() if option in _FOR_RULES_TOO}
@@ -80,11 +80,11 @@ def _history(source: Any, findings: Findings, threads: int | None = None) -> Ite
     if source is None:
         yield None
         return
-    from punnet.api.scoped import _as_stream
+    from punnet.api.scoped import as_stream
     from punnet.report.history import History
 
-    if (stream := _as_stream(source)) is None:
+    if (stream := as_stream(source)) is None:
         raise PunnetError("`stream` must be the Stream, or the *.punnet file, that this result came from.")
     scope = Scope(**{option: findings.parameters.get(option) for option in ("within", "since", "until")})
-    with stream._viewing() as view:
+    with stream.viewing() as view:
         yield History(view, scope, threads)

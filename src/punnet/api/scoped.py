@@ -31,13 +31,13 @@ Find = Callable[[Baskets, AnyQuery], Findings]
 
 def mine(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
     """Run the search `find` on the part of `data` that `scope` asks about."""
-    stream = _as_stream(data)
+    stream = as_stream(data)
     findings = _mine_baskets(data, scope, query, find) if stream is None else _mine_stream(stream, scope, query, find)
     return replace(findings, parameters={**findings.parameters, **scope.parameters()})
 
 
 def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
-    _check_for_baskets(scope)
+    check_for_baskets(scope)
     read = as_baskets(data, getattr(query, "target", None))
     if isinstance(scope.taxonomy, Recipe):
         scope = replace(scope, taxonomy=scope.taxonomy.of(read))
@@ -50,11 +50,11 @@ def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]
         if scope.taxonomy is not None and isinstance(query, DependenceQuery):
             find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
         findings = find(baskets, query)
-    summary = (_what_was_read(read), *baskets.notes, *findings.summary)
+    summary = (what_was_read(read), *baskets.notes, *findings.summary)
     return replace(findings, parameters={**findings.parameters, "noun": read.noun}, summary=summary)
 
 
-def _as_stream(data: Any) -> "Stream | None":
+def as_stream(data: Any) -> "Stream | None":
     """The stream that `data` is or names. Nothing of streams is imported for other input."""
     paths = data if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike) else [data]
     for path in paths:
@@ -76,7 +76,7 @@ def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[Any
     return replace(findings, summary=(*first.notes, *findings.summary))
 
 
-def _check_for_baskets(scope: Scope) -> None:
+def check_for_baskets(scope: Scope) -> None:
     for option in scope.given("since", "until"):
         raise PunnetError(f"`{option}` asks about the periods of a stream. To cut other input by date, use `where`.")
     if scope.taxonomy is None:
@@ -89,7 +89,8 @@ def _check_for_baskets(scope: Scope) -> None:
         )
 
 
-def _what_was_read(baskets: Baskets) -> str:
+def what_was_read(baskets: Baskets) -> str:
     origin = f" from {name}" if (name := baskets.details.get("name")) else ""
     items = counted(baskets.n_items, "distinct word" if baskets.layout == "text" else "item")
-    return f"Read {counted(baskets.n_baskets, baskets.noun)} {'of' if baskets.noun == 'basket' else 'with'} {items}{origin}."
+    link = "of" if baskets.noun == "basket" else "with"
+    return f"Read {counted(baskets.n_baskets, baskets.noun)} {link} {items}{origin}."

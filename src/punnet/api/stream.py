@@ -107,7 +107,8 @@ class Stream:
         """Count more baskets: `Baskets`, or anything that `read` takes, with this stream's options.
 
         Files are read in batches and each is counted exactly once, however often it is given; `"-"` is
-        standard input. `time` puts all of `data`, which is then not files, in one period.
+        standard input. `time` puts all of `data`, which is then not files, in one period. A Spark frame,
+        or baskets read from one, is counted on the cluster.
         """
         with self._turn:
             self._cached_view, self._intake.state.is_saved = None, False
@@ -179,7 +180,7 @@ class Stream:
     def to_bytes(self) -> bytes:
         """What `save` would write."""
         content = io.BytesIO()
-        with self._viewing() as view:
+        with self.viewing() as view:
             state_file.write(view, content)
         return content.getvalue()
 
@@ -197,7 +198,7 @@ class Stream:
 
     @property
     def taxonomy(self) -> Tree | None:
-        with self._viewing() as view:
+        with self.viewing() as view:
             return view.state.nodes.tree
 
     @property
@@ -210,13 +211,13 @@ class Stream:
     @property
     def tracked(self) -> pl.DataFrame:
         """A row for each group: its status, whether it holds subsets or only pairs, and its own baskets."""
-        with self._viewing() as view:
+        with self.viewing() as view:
             return describing.table(view)
 
     @property
     def summary(self) -> tuple[str, ...]:
         """Sentences on what is counted, and on anything that is not."""
-        with self._viewing() as view:
+        with self.viewing() as view:
             return tuple(describing.summary(view))
 
     def __repr__(self) -> str:
@@ -225,7 +226,7 @@ class Stream:
     def groups(self, scope: Scope | None = None) -> list[tuple[str, Baskets]]:
         """Each group that `scope` asks about as weighted baskets, all with the same notes on the stream."""
         scope = scope or Scope()
-        with self._viewing() as view:
+        with self.viewing() as view:
             numbers, notes = view.chosen(scope), tuple(describing.summary(view, scope))
             return [(view.names[n], replace(view.baskets(n, scope), notes=notes)) for n in numbers]
 
@@ -235,7 +236,7 @@ class Stream:
             return findings
         from punnet.mining.persistence import with_persistence  # Counting alone needs none of the miners.
 
-        with self._viewing() as view:
+        with self.viewing() as view:
             by_period = view.by_period(view.find(name), scope)
         return with_persistence(findings, *by_period, query.threads)
 
@@ -248,7 +249,8 @@ class Stream:
             yield self._intake.state
 
     @contextmanager
-    def _viewing(self) -> Iterator[View]:
+    def viewing(self) -> Iterator[View]:
+        """The counts, held still while the block reads them."""
         with self._turn:
             self._intake.settle()
             self._cached_view = self._cached_view or View(self._intake.state)

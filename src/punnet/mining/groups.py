@@ -11,14 +11,15 @@ from punnet import progress
 from punnet.errors import PunnetError
 from punnet.mining.dependence.control import control_for
 from punnet.mining.dependence.query import DependenceQuery
-from punnet.mining.joining import joined
+from punnet.mining.group_findings import joined
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.labels import as_list
 from punnet.model.members import Members
 from punnet.model.query import Query, too_many_results
 from punnet.model.scope import Scope
-from punnet.model.taxonomy import Tree, listed
+from punnet.model.taxonomy import Tree
+from punnet.words import quoted
 
 AnyQuery = TypeVar("AnyQuery", bound=Query)
 GroupSearch = Callable[[str, Baskets, AnyQuery], Findings]
@@ -63,7 +64,7 @@ def mine_groups(
             advance(1)
     findings = joined(found, members.labels, query)
     refused = [name for name in relevant if name in refusals]
-    notes = [f"Left out {listed(refused)}. {refusals[refused[0]]}"] if refused else []
+    notes = [f"Left out {quoted(refused)}. {refusals[refused[0]]}"] if refused else []
     return replace(findings, summary=(*findings.summary, *notes))
 
 
@@ -91,7 +92,7 @@ def _relevant(members: Members, query: Query) -> list[str]:
     relevant = [name for name in members.groups if all(name in need for need in needs)]
     if not relevant:
         raise PunnetError(
-            f"No tracked group has {listed([item for items in named.values() for item in items])} together. "
+            f"No tracked group has {quoted([item for items in named.values() for item in items])} together. "
             "A stream counts only inside its groups: `track` these as one, for the baskets to come."
         )
     return relevant

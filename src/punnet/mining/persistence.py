@@ -1,15 +1,14 @@
 """In how many of a stream's periods each rule held."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
 
+from punnet.mining.applying.matching import id_column
 from punnet.mining.dependence.listed import count_listed
 from punnet.model.baskets import Baskets
-from punnet.model.findings import Findings
+from punnet.model.findings import Findings, least_share
 from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Ids, make_rows
 
@@ -26,14 +25,15 @@ def with_persistence(
     rules, counted = findings.frame, np.flatnonzero(totals)
     held = np.zeros(rules.height, np.int64)
     if rules.height and len(counted):
-        support, confidence = _thresholds(findings.parameters, findings.n_baskets)
-        marked, step = _with_period_items(baskets, periods, len(totals)), max(1, _MOST_LISTS // len(counted))
+        support = least_share(findings.parameters, findings.n_baskets) or 0
+        confidence = findings.parameters.get("min_confidence") or 0
+        marked, step = with_period_items(baskets, periods, len(totals)), max(1, _MOST_LISTS // len(counted))
         for start in range(0, rules.height, step):
             left, right = (
-                _ids(rules[side].slice(start, step), baskets.labels) for side in ("antecedent", "consequent")
+                id_column(rules[side].slice(start, step), baskets.labels) for side in ("antecedent", "consequent")
             )
             premises, wholes = (
-                _count_by_period(marked, sets, baskets.n_items + counted, threads)
+                count_by_period(marked, sets, baskets.n_items + counted, threads)
                 for sets in (left, left.list.concat(right))
             )
             meets = (wholes / totals[counted] >= support) & (wholes / np.maximum(premises, 1) >= confidence)
@@ -42,20 +42,7 @@ def with_persistence(
     return replace(findings, frame=rules.with_columns(n_periods=n_periods, periods_held=pl.Series(held)))
 
 
-def _thresholds(parameters: Mapping[str, Any], n_baskets: int) -> tuple[float, float]:
-    """A least count stands for the same share of each period's baskets."""
-    support = parameters.get("min_support")
-    if support is None:
-        support = (parameters.get("min_count") or 0) / n_baskets
-    return support, parameters.get("min_confidence") or 0
-
-
-def _ids(lists: pl.Series, labels: Labels) -> pl.Series:
-    ids = pl.int_range(len(labels), dtype=pl.Int32, eager=True)
-    return lists.cast(pl.List(labels.names.dtype)).list.eval(pl.element().replace_strict(labels.names, ids))
-
-
-def _with_period_items(baskets: Baskets, periods: Ids, n_periods: int) -> Baskets:
+def with_period_items(baskets: Baskets, periods: Ids, n_periods: int) -> Baskets:
     """Each row's period as one more item, so that one pass counts a set in every period."""
     offsets, items, weights = baskets.rows
     rows = make_rows(
@@ -64,7 +51,7 @@ def _with_period_items(baskets: Baskets, periods: Ids, n_periods: int) -> Basket
     return Baskets(rows, Labels(pl.int_range(baskets.n_items + n_periods, eager=True)))
 
 
-def _count_by_period(marked: Baskets, sets: pl.Series, period_items: Counts, threads: int | None) -> Counts:
+def count_by_period(marked: Baskets, sets: pl.Series, period_items: Counts, threads: int | None) -> Counts:
     """Shape (sets, periods). Rules share many of their sets, and each is counted once."""
     sets = sets.list.sort().alias("set")
     distinct = sets.unique(maintain_order=True).to_frame().with_row_index()

@@ -19,3 +19,9 @@ class Findings:
     """Sentences on what was read and tested, and on anything left out."""
     tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     """Side tables by name. "items" is `Labels.to_frame()` with each item's `count`."""
+
+
+def least_share(parameters: Mapping[str, Any], n_baskets: int) -> float | None:
+    """A search's support threshold, if it had one, for other baskets: a least count becomes its share."""
+    support, count = parameters.get("min_support"), parameters.get("min_count")
+    return count / max(1, n_baskets) if support is None and count is not None else support

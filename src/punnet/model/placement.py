@@ -8,7 +8,8 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.model.labels import Labels
 from punnet.model.rows import Ids, offsets_of
-from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, listed, missing_class
+from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, missing_class
+from punnet.words import counted, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +30,8 @@ def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Plac
     if len(labels) and unknown.all():
         held = labels.names if labels.codes is None else labels.codes
         raise PunnetError(
-            f"No item of these baskets is in the taxonomy: they hold {listed(held.head(3).to_list())}, and "
-            f"it lists {listed(catalogue.names.filter(catalogue.is_leaf).head(3).to_list())}. "
+            f"No item of these baskets is in the taxonomy: they hold {quoted(held.head(3).to_list())}, and "
+            f"it lists {quoted(catalogue.names.filter(catalogue.is_leaf).head(3).to_list())}. "
             "Read the taxonomy by the column that holds the baskets' items."
         )
     # That class stands at every level, so that its items are one node whichever level is asked for.
@@ -53,8 +54,10 @@ def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Plac
 
     notes = _missing_classes(tree) + _classes_alike(tree)
     if unknown.any():
-        examples = listed(labels.names.filter(unknown).to_list(), 3)
-        notes.append(f"Not in the taxonomy, and kept under {UNCATALOGUED}: {_items(unknown.sum())} ({examples}).")
+        examples = quoted(labels.names.filter(unknown).to_list(), 3)
+        notes.append(
+            f"Not in the taxonomy, and kept under {UNCATALOGUED}: {counted(unknown.sum(), 'item')} ({examples})."
+        )
     return Placement(tree, labels, numbers[is_item], tuple(notes))
 
 
@@ -65,7 +68,8 @@ def _missing_classes(tree: Tree) -> list[str]:
         level, nodes = tree.levels[depth - 1], classes[tree.depths[classes] == depth]
         missing = nodes[(tree.names.gather(nodes) == missing_class(level)).to_numpy()]
         if count := np.diff(tree.leaf_ranges[missing]).sum():
-            notes.append(f"With no {level} in the taxonomy, and kept under {missing_class(level)}: {_items(count)}.")
+            items = counted(count, "item")
+            notes.append(f"With no {level} in the taxonomy, and kept under {missing_class(level)}: {items}.")
     return notes
 
 
@@ -74,11 +78,7 @@ def _classes_alike(tree: Tree) -> list[str]:
     spellings = classes.group_by("parent", folded=pl.col("name").str.to_lowercase(), maintain_order=True)
     alike = spellings.agg("name").filter(pl.col("name").list.len() > 1)["name"]
     return [
-        f"Classes that differ only in case, such as {listed(names.to_list(), 3)}, are kept apart. "
+        f"Classes that differ only in case, such as {quoted(names.to_list(), 3)}, are kept apart. "
         "To join them, spell them alike in the taxonomy."
         for names in alike.head(1)
     ]
-
-
-def _items(count: int) -> str:
-    return f"{count:,} item{'' if count == 1 else 's'}"

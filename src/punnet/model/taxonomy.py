@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from punnet.errors import PunnetError
 from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Flags, Ids, as_counts, as_ids, offsets_of
+from punnet.words import quoted
 
 ROOT = 0
 SEPARATOR = " > "
@@ -129,7 +130,7 @@ class Tree:
         known = {ITEM_LEVEL: len(names)} | {str(depth): depth for depth in range(1, len(names) + 1)}
         known |= {name.casefold(): depth for depth, name in enumerate(names, 1)}
         if wanted.casefold() not in known:
-            raise PunnetError(f"`{option}` names {level!r}, but the levels are {listed(names, 12)}.")
+            raise PunnetError(f"`{option}` names {level!r}, but the levels are {quoted(names, 12)}.")
         return known[wanted.casefold()]
 
     def at_depth(self, depth: int) -> Flags:
@@ -179,7 +180,7 @@ class Tree:
         if len(found) == 1:
             return found[0]
         if found:
-            paths = listed([SEPARATOR.join(self.path(node)) for node in found])
+            paths = quoted([SEPARATOR.join(self.path(node)) for node in found])
             raise PunnetError(f"`{option}` names {name!r}, which is ambiguous. Give one path of: {paths}.")
         if named:
             raise PunnetError(f"`{option}` needs a class, and {name!r} is an item.")
@@ -188,7 +189,7 @@ class Tree:
         pool = pool if classes_only else pl.concat([pool, self.names.filter(self.is_leaf)])
         by_folded = {known.casefold(): known for known in pool.head(_MOST_SUGGESTED_FROM)}
         close = [by_folded[near] for near in difflib.get_close_matches(str(name).casefold(), by_folded)]
-        widest = listed(self.names.gather(self.children(ROOT)).to_list())
+        widest = quoted(self.names.gather(self.children(ROOT)).to_list())
         advice = f"Did you mean {' or '.join(map(repr, close))}?" if close else f"Its top level is {widest}."
         raise PunnetError(f"`{option}` names {name!r}, which is not in the taxonomy. {advice}")
 
@@ -255,12 +256,6 @@ class Tree:
 def missing_class(level: str) -> str:
     """The name of the class that holds the items for which the catalogue leaves `level` empty."""
     return f"(no {level})"
-
-
-def listed(names: Sequence[object], most: int = 5) -> str:
-    """The first few of `names`, for a message."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
 
 
 def _caseless(text: pl.Series) -> pl.Series:

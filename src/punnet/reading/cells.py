@@ -12,11 +12,11 @@ from punnet.errors import PunnetError
 from punnet.model.rows import Flags
 from punnet.reading.coding import Coded, distinct, is_text, tidied
 from punnet.reading.dates import as_times, look_like_dates, parse_dates
-from punnet.reading.names import shortened
 from punnet.reading.numbers import MISSING, parse_numbers
 from punnet.reading.options import ReadOptions
 from punnet.reading.shapes import MARKS
 from punnet.reading.table import HEAD_ROWS, Table
+from punnet.words import shortened
 
 Kind: TypeAlias = Literal["number", "date", "text", "flag", "nullable", "other"]
 

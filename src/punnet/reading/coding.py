@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from punnet.errors import PunnetError
 from punnet.model.rows import Counts, Ids, as_ids
-from punnet.reading.names import shortened
+from punnet.words import shortened
 
 ABSENT = -1
 _EXACT_IN_FLOAT = 2**53

@@ -5,7 +5,7 @@ import re
 import polars as pl
 
 from punnet.errors import PunnetError
-from punnet.reading.names import shortened
+from punnet.words import shortened
 
 TIME = pl.Datetime("us")
 

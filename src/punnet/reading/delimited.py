@@ -15,9 +15,9 @@ from punnet.reading.decoding import Text
 from punnet.reading.dialect import SPACE, csv_lines, csv_rows, find_dialect
 from punnet.reading.files import File
 from punnet.reading.limits import check_line
-from punnet.reading.names import counted, listed, shortened
 from punnet.reading.options import ReadOptions
 from punnet.reading.table import HEAD_ROWS, ITEMS, Table, selected
+from punnet.words import counted, quoted, shortened
 
 
 class DelimitedTable(Table):
@@ -35,7 +35,7 @@ class DelimitedTable(Table):
             header=dialect.header is not None,
         )
         if titles := dialect.titles:
-            self.remarks.append(f"Skipped {counted(len(titles), 'title row')}: {listed(titles, 3)}.")
+            self.remarks.append(f"Skipped {counted(len(titles), 'title row')}: {quoted(titles, 3)}.")
         if dialect.columns and dialect.header is None and not options.names:
             self.remarks.append("The first row looks like data, so columns are numbered; `names` names them.")
         if dialect.header_as_basket:

@@ -11,9 +11,10 @@ from typing import Any
 from punnet.errors import PunnetError
 from punnet.reading import shapes
 from punnet.reading.limits import MAX_LINE_BYTES, check_columns
-from punnet.reading.names import folded, shortened, unnamed, usable_names
+from punnet.reading.names import folded, unnamed, usable_names
 from punnet.reading.options import ReadOptions
 from punnet.reading.table import HEAD_ROWS
+from punnet.words import shortened
 
 LINES_SUFFIXES = (".dat", ".txt", ".basket")
 SPACE = " "
@@ -117,11 +118,11 @@ def _find_separator(sample: str, suffix: str) -> str:
 
 
 def _is_ragged(rows: Sequence[shapes.Row], separator: str, suffix: str, options: ReadOptions) -> bool:
-    if options.named_columns() or options.names or options.target or options.layout not in (None, "lines"):
+    if options.named_columns() or options.names or options.layout not in (None, "lines"):
         return False
     if options.layout == "lines":
         return True
-    if shapes.are_marks(rows[1:]):
+    if shapes.are_marks(rows[1:]) or (options.target and not shapes.are_lines(rows)):
         return False
     if separator == SPACE:
         return True

@@ -20,9 +20,10 @@ from punnet.reading.dialect import EmptyFile
 from punnet.reading.files import File
 from punnet.reading.limits import check_expansion, check_rows
 from punnet.reading.lists import frame_of_lists, frame_of_records
-from punnet.reading.names import listed, match_column, usable_names
+from punnet.reading.names import match_column, usable_names
 from punnet.reading.options import ReadOptions
 from punnet.reading.table import HEAD_ROWS, FrameTable, Table, rows_a_block, selected
+from punnet.words import quoted
 
 
 class ParquetTable(Table):
@@ -76,7 +77,7 @@ class JsonLinesTable(Table):
             lacking = [pl.lit(None).alias(column) for column in columns if column not in frame.columns]
             yield selected(frame.with_columns(lacking), columns)
         if late:
-            self.remarks = [f"Left out keys that the first lines do not have: {listed(list(late))}."]
+            self.remarks = [f"Left out keys that the first lines do not have: {quoted(list(late))}."]
 
     def first_rows(self) -> pl.DataFrame:
         return self._first
@@ -135,13 +136,13 @@ def open_workbook(file: File, options: ReadOptions, ragged: bool | None) -> Tabl
         sheets = workbook.sheet_names
         sheet = match_column(options.sheet, sheets) if options.sheet else sheets[0]
         if sheet is None:
-            raise PunnetError(f"`sheet` names {options.sheet!r}, but {file.name} has {listed(sheets)}.")
+            raise PunnetError(f"`sheet` names {options.sheet!r}, but {file.name} has {quoted(sheets)}.")
         cells = pl.DataFrame(workbook.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string"))
     text = File(file.name, cells.write_csv(include_header=False).encode() if cells.width else b"")
     table = DelimitedTable(text, replace(options, separator=",", encoding="utf-8"), ragged)
     table.details = {"format": "workbook", "sheet": sheet, "header": table.details["header"]}
     if len(sheets) > 1 and not options.sheet:
-        table.remarks.append(f"Read the sheet {sheet!r}; `sheet` chooses from {listed(sheets[1:])}.")
+        table.remarks.append(f"Read the sheet {sheet!r}; `sheet` chooses from {quoted(sheets[1:])}.")
     return table
 
 

@@ -11,11 +11,11 @@ import polars as pl
 from punnet.model.baskets import Baskets
 from punnet.reading.layouts.choice import LayoutNotEvident
 from punnet.reading.matrices import is_matrix
-from punnet.reading.names import counted, listed
 from punnet.reading.options import SEPARATOR_NAMES, ReadOptions
 from punnet.reading.pipeline import build, read_baskets
 from punnet.reading.selection import Selection
 from punnet.reading.sources import are_paths, open_table
+from punnet.words import counted, quoted
 
 _COMMONEST_SHOWN = 10
 _ROWS_SHOWN = 8
@@ -40,14 +40,14 @@ def inspect_source(source: Any, options: ReadOptions) -> Inspected:
         except LayoutNotEvident as doubt:
             lines = [
                 *_dialect({"name": table.name, **table.details}),
-                _field("Columns", listed(table.columns, 20)),
+                _field("Columns", quoted(table.columns, 20)),
             ]
             lines += ["", *doubt.finding.splitlines(), "", "Try one of these:"]
             for more, meaning in doubt.suggestions:
                 lines += [f"  if {meaning}", f"    {_command('inspect', source, options.given() | more)}"]
             return Inspected(lines, None, dropped)
         lines = list(_dialect(baskets.details))
-        lines += [] if table.is_ragged else [_field("Columns", listed(table.columns, 20))]
+        lines += [] if table.is_ragged else [_field("Columns", quoted(table.columns, 20))]
         by_reason = (pl.DataFrame({"row": rows + 1, "reason": reason}) for reason, rows in selection.dropped)
         dropped = pl.concat([dropped, *by_reason], how="vertical_relaxed").sort("row", maintain_order=True)
     lines += [*_contents(baskets), *_section("Notes", baskets.notes), *_dropped_rows(dropped)]

@@ -7,8 +7,8 @@ from punnet.model.labels import Labels
 from punnet.model.rows import Ids
 from punnet.reading.coding import ABSENT, Coded, casefolded, labelled, renumbered
 from punnet.reading.limits import check_items
-from punnet.reading.names import counted, listed
 from punnet.reading.options import ReadOptions
+from punnet.words import counted, quoted
 
 
 def coded_items(column: pl.Series, options: ReadOptions) -> Coded:
@@ -25,7 +25,7 @@ def case_notes(labels: pl.Series) -> list[str]:
         return []
     example = labels.filter(folded == folded.filter(alike)[0]).to_list()
     return [
-        f"{int(alike.sum()):,} labels differ from another only in case, such as {listed(example, 3)}. "
+        f"{int(alike.sum()):,} labels differ from another only in case, such as {quoted(example, 3)}. "
         "They are separate items; `ignore_case` joins them."
     ]
 

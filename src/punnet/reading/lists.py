@@ -11,8 +11,9 @@ from punnet.errors import PunnetError
 from punnet.model.labels import list_column
 from punnet.model.rows import offsets_of
 from punnet.reading.coding import series_of
-from punnet.reading.names import shortened, usable_names
+from punnet.reading.names import usable_names
 from punnet.reading.table import ITEMS
+from punnet.words import shortened
 
 
 def frame_of_lists(baskets: Sequence[Any]) -> pl.DataFrame:

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from punnet.errors import PunnetError
+from punnet.words import quoted
 
 
 def folded(name: str) -> str:
@@ -43,7 +44,7 @@ def match_column(wanted: str, columns: Sequence[str]) -> str | None:
     loose = folded(wanted)
     matches = [column for column in columns if folded(column) == loose]
     if len(matches) > 1:
-        raise PunnetError(f"{wanted!r} could be any of the columns {listed(matches)}: spell it exactly.")
+        raise PunnetError(f"{wanted!r} could be any of the columns {quoted(matches)}: spell it exactly.")
     return matches[0] if matches else None
 
 
@@ -59,24 +60,9 @@ def find_column(wanted: str, columns: Sequence[str], option: str) -> str:
     if list(columns[:1]) == [unnamed(1)] and not close:
         advice = " For a file with no header, give `names`, or a position counting from 1."
     raise PunnetError(
-        f"`{option}` names {wanted!r}, which is not a column. The columns are {listed(columns, 20)}.{advice}"
+        f"`{option}` names {wanted!r}, which is not a column. The columns are {quoted(columns, 20)}.{advice}"
     )
 
 
 def find_columns(wanted: Iterable[str], columns: Sequence[str], option: str) -> list[str]:
     return list(dict.fromkeys(find_column(name, columns, option) for name in wanted))
-
-
-def listed(names: Sequence[object], most: int = 8) -> str:
-    """Users' names or values for a message: quoted, on one line, and not too many."""
-    shown = ", ".join(shortened(name) for name in names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
-
-
-def shortened(value: object, most: int = 60) -> str:
-    text = str(value)
-    return repr(text if len(text) <= most else f"{text[:most]}...")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,7 +3,7 @@
 import polars as pl
 
 from punnet.errors import PunnetError
-from punnet.reading.names import shortened
+from punnet.words import shortened
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "NaT", "<NA>", r"\N"})
 """What stands for no value among numbers and dates, and by default in a table."""

@@ -22,7 +22,6 @@ _SERVES = {
     "label": ("orders",),
     "value": ("orders",),
     "columns": ("table", "onehot", "lines"),
-    "target": ("table",),
     "bins": ("table",),
     "missing": ("table", "orders", "lines"),
     **dict.fromkeys(("text", "unit", "min_words", "min_document_share", "max_document_share", "stop_words"), ("text",)),

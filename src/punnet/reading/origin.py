@@ -15,12 +15,13 @@ from punnet.model.labels import Labels
 from punnet.model.rows import Floats, Ids, Rows
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, distinct, labelled, tidied
-from punnet.reading.names import counted, find_columns
+from punnet.reading.names import find_columns
 from punnet.reading.numbers import MISSING
 from punnet.reading.options import ReadOptions
 from punnet.reading.selection import Selection, one_a_basket
 from punnet.reading.sql import Sql
 from punnet.reading.table import Table, selected
+from punnet.words import counted
 
 _ROWS_FOR_A_LOOK = 50
 

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from punnet.errors import PunnetError
 from punnet.model.rows import Flags, Ids
 from punnet.reading.cells import Cells
-from punnet.reading.names import counted, find_column, shortened
+from punnet.reading.names import find_column
 from punnet.reading.options import ReadOptions
 from punnet.reading.sql import Sql
 from punnet.reading.table import Table
+from punnet.words import counted, shortened
 
 FAILS_WHERE = "fails the where condition"
 FAILS_HAVING = "its basket fails the having condition"

@@ -12,8 +12,9 @@ from punnet.errors import PunnetError
 from punnet.model.rows import Ids
 from punnet.reading.cells import Cells, Kind
 from punnet.reading.limits import MAX_SQL_OPERATIONS
-from punnet.reading.names import find_column, match_column, shortened
+from punnet.reading.names import find_column, match_column
 from punnet.reading.sql_types import Token, function_round, typed_literal, use_of
+from punnet.words import shortened
 
 _TOKEN = re.compile(
     r"""\s*(?:(?P<text>'(?:[^']|'')*')|(?P<quoted>"(?:[^"]|"")*"|`[^`]*`)"""

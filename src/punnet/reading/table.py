@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from punnet.errors import PunnetError
 from punnet.reading.coding import is_text, own_categories
 from punnet.reading.limits import check_columns, check_rows
-from punnet.reading.names import counted
+from punnet.words import counted
 
 ITEMS = "item"
 """The one column, of lists, in a table of ragged lines."""

@@ -11,7 +11,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.model.rows import Ids, as_ids
 from punnet.model.taxonomy import ITEM_LEVEL, ROOT, SEPARATOR, Tree, depths_of, missing_class
-from punnet.reading.names import counted, shortened
+from punnet.words import counted, shortened
 
 RowName = Callable[[int], str]
 

@@ -11,10 +11,11 @@ from punnet.model.baskets import Baskets
 from punnet.model.labels import as_list
 from punnet.model.query import check_whole
 from punnet.model.taxonomy import ALL_LEVELS, ITEM_LEVEL, Tree
-from punnet.reading.names import find_column, listed
+from punnet.reading.names import find_column
 from punnet.reading.options import ReadOptions
 from punnet.reading.taxonomy import tree_of_levels, tree_of_pairs, tree_of_prefixes
 from punnet.reading.taxonomy_tables import all_columns, as_text, joined, open_tables
+from punnet.words import quoted
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,11 +59,11 @@ class Recipe:
             pair = [find_column(self.parent, columns, "parent"), find_column(self.child, columns, "child")]
             pairs = joined(tables, _distinct(pair, "`child` and `parent`"))
             return tree_of_pairs(pairs.cells, pairs.row_name, self.levels)
-        self._check_classes(f" The columns are {listed(columns, 20)}.")
+        self._check_classes(f" The columns are {quoted(columns, 20)}.")
         levels = [find_column(level, columns, "levels") for level in self.levels]
         others = [column for column in columns if column not in levels]
         if self.item is None and len(others) != 1:
-            raise PunnetError(f"Say which column holds the items with `item`: {listed(others or columns, 20)}.")
+            raise PunnetError(f"Say which column holds the items with `item`: {quoted(others or columns, 20)}.")
         item = others[0] if self.item is None else find_column(self.item, columns, "item")
         # Many catalogues are described down to the item, and naming it twice can mean nothing else.
         levels = levels[:-1] if levels[1:] and levels[-1] == item else levels

@@ -10,10 +10,11 @@ from punnet.errors import PunnetError
 from punnet.reading.coding import distinct, tidied
 from punnet.reading.files import list_files
 from punnet.reading.formats import open_file
-from punnet.reading.names import folded, listed
+from punnet.reading.names import folded
 from punnet.reading.options import ReadOptions
 from punnet.reading.sources import open_table
 from punnet.reading.table import Table
+from punnet.words import quoted
 
 
 class Catalogue(NamedTuple):
@@ -100,7 +101,7 @@ def _join(parts: list[tuple[str, pl.DataFrame]], columns: Sequence[str]) -> pl.D
                 "Give the column that links them the same name in both."
             )
         if other.join(frame, on=shared, how="semi").is_empty():
-            links = listed([columns[int(key)] for key in shared])
+            links = quoted([columns[int(key)] for key in shared])
             raise PunnetError(
                 f"No row of {name} matches one of {first} in {links}. "
                 "Files join on all the columns they share: rename any that does not link them."

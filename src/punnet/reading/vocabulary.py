@@ -9,9 +9,9 @@ from punnet.model.query import least_passing
 from punnet.model.rows import Counts, Flags
 from punnet.reading.decoding import Text
 from punnet.reading.files import list_files
-from punnet.reading.names import counted, listed
 from punnet.reading.selection import Selection
 from punnet.reading.words import folded_words, words_of
+from punnet.words import counted, quoted
 
 DEFAULT_VOCABULARY = 2000
 """With no bound on document frequency, a larger vocabulary is cut down to at most this."""
@@ -28,7 +28,7 @@ def choose_words(selection: Selection, words: pl.Series, counts: Counts, n_units
     def leave_out(unwanted: Flags, reason: str) -> None:
         if len(going := np.flatnonzero(chosen & unwanted)):
             commonest = going[np.argsort(-counts[going], kind="stable")[:3]]
-            examples = listed(words.gather(commonest).to_list())
+            examples = quoted(words.gather(commonest).to_list())
             selection.notes.append(f"Left out {counted(len(going), 'word')}, such as {examples}: {reason}.")
             chosen[going] = False
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from punnet.model.findings import Findings
 from punnet.report.catalogue import items_of
+from punnet.words import counted
 from punnet.writing.display import wording
 from punnet.writing.display.folding import find_twins, fold_pairs, without_mirrors
 from punnet.writing.display.page import Row
@@ -68,13 +69,13 @@ def _worded(row: Row, noun: str) -> Entry:
         relation = TOGETHER if row["lift"] > 1 else APART if row["lift"] < 1 else ""
         return Entry(row, wording.rule_name(row), f"O{wording.rule_in_words(row, noun)[1:]}", relation)
     if "direction" not in row:
-        seen = f"In {wording.counted(row['count'], noun)}: {wording.percent(row['support'])} of all."
+        seen = f"In {counted(row['count'], noun)}: {wording.percent(row['support'])} of all."
         return Entry(row, wording.joined(row["items"]), seen, "")
     relation = _RELATIONS[row["direction"]] if len(row["items"]) == 2 else WHOLE
     if "target" in row:
         conditions = wording.joined(sides_of(row)[0])
         sentence = (
-            f"Of these {wording.counted(row['condition_count'], noun)}, {wording.percent(row['rate'])} have "
+            f"Of these {counted(row['condition_count'], noun)}, {wording.percent(row['rate'])} have "
             f"{row['target']}, against {wording.percent(row['base_rate'])} overall."
         )
         return Entry(row, conditions, sentence, relation)

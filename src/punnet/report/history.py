@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from punnet.errors import PunnetError
-from punnet.mining.persistence import _count_by_period, _ids, _with_period_items
+from punnet.mining.applying.matching import id_column
+from punnet.mining.persistence import count_by_period, with_period_items
 from punnet.model.rows import Counts, as_ids
 from punnet.model.scope import Scope
 from punnet.report.catalogue import Path, items_of
@@ -73,13 +74,13 @@ class History:
         named = {item for entry in entries for item in items_of(entry.row)}
         for item in named - set(baskets.labels.names):
             raise PunnetError(f"`stream` has no {item!r} there. Give the stream that this result came from.")
-        marked = _with_period_items(baskets, as_ids(point_of[owners]), len(points))
+        marked = with_period_items(baskets, as_ids(point_of[owners]), len(points))
         left, right = (
-            _ids(pl.Series(side), baskets.labels)
+            id_column(pl.Series(side), baskets.labels)
             for side in zip(*(sides_of(entry.row) for entry in entries), strict=True)
         )
         given, follows, both = (
-            _count_by_period(marked, sets, baskets.n_items + shown, self.threads)
+            count_by_period(marked, sets, baskets.n_items + shown, self.threads)
             for sets in (left, right, left.list.concat(right))
         )
         spelling = "%Y-%m-%d %H:%M" if period == "hour" else "%Y-%m-%d"

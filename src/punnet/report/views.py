@@ -11,6 +11,7 @@ from punnet.report.contents import Contents, has_item_sets
 from punnet.report.entries import APART, TOGETHER, WHOLE, key_of
 from punnet.report.figures.style import Json
 from punnet.report.listing import cells_of, columns_of, csv_lines, headings
+from punnet.words import counted
 from punnet.writing.display import wording
 from punnet.writing.display.columns import extras, plain
 from punnet.writing.display.kinds import page_of
@@ -139,7 +140,7 @@ def _nodes(contents: Contents, noun: str) -> list[Json]:
                 "code": printable(str(facts.get("code") or "")),
                 "parent": parent,
                 "size": len(places),
-                "seen": f"In {wording.counted(facts['count'], noun)}." if facts else "",
+                "seen": f"In {counted(facts['count'], noun)}." if facts else "",
                 "figures": {kind: draw() for kind, draw in drawings.items()},
             }
         )

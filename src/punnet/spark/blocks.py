@@ -22,7 +22,7 @@ from punnet.model.rows import Counts, Rows, make_rows
 from punnet.reading.batches.parts import ROW, Parts
 from punnet.reading.coding import labelled
 from punnet.reading.layouts.lines import list_columns
-from punnet.reading.names import find_columns, listed, match_column, usable_names
+from punnet.reading.names import find_columns, match_column, usable_names
 from punnet.reading.options import ReadOptions
 from punnet.reading.origin import Origin
 from punnet.reading.selection import Selection
@@ -30,6 +30,7 @@ from punnet.reading.sql import Sql
 from punnet.reading.table import FrameTable
 from punnet.spark.cluster import Batches, Frame, Spread
 from punnet.streaming.patterns import gather_runs
+from punnet.words import quoted
 
 Value = TypeVar("Value")
 
@@ -89,7 +90,7 @@ class Reader:
         if not is_orders and not (layout == "lines" and (item in lists or (item and options.layout))):
             raise PunnetError(
                 "On Spark, give order lines with `basket` and `item`, or name an array column with `item`. "
-                f"The columns are {listed(table.columns, 20)}."
+                f"The columns are {quoted(table.columns, 20)}."
             )
         options.check_fit(layout)
         keys = find_columns(options.basket, table.columns, "basket")

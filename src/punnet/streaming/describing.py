@@ -6,17 +6,18 @@ import numpy as np
 import polars as pl
 
 from punnet.model.scope import Scope
-from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, listed, missing_class
+from punnet.model.taxonomy import ROOT, UNCATALOGUED, Tree, missing_class
 from punnet.streaming import periods
 from punnet.streaming.tracking import OUT_OF_MEMORY, STOPPED, TRACKED
 from punnet.streaming.views import View
+from punnet.words import counted, quoted
 
 
 def summary(view: View, scope: Scope | None = None) -> list[str]:
     """The whole stream, or the part that `scope` asks about."""
     scope = scope or Scope()
     groups = range(len(view.names)) if scope.within is None else [view.find(scope.within)]
-    sentences = [_what_was_counted(view), *_periods(view, scope), *_filters(view), *_catalogue(view)]
+    sentences = [_what_wascounted(view), *_periods(view, scope), *_filters(view), *_catalogue(view)]
     if scope.within is None:
         sentences += _tracking(view)
     return sentences + shortfalls(view, list(groups), scope)
@@ -57,7 +58,7 @@ def shortfalls(view: View, numbers: list[int], scope: Scope) -> list[str]:
             number for number in numbers if groups[number].status == STOPPED
         ],
     }
-    sentences = [f"{what}: {listed([view.names[n] for n in found])}." for what, found in kinds.items() if found]
+    sentences = [f"{what}: {quoted([view.names[n] for n in found])}." for what, found in kinds.items() if found]
     if partial := [number for number in numbers if totals[number] != n_baskets]:
         shown = ", ".join(f"{view.names[number]!r} {totals[number]:,}" for number in partial[:5])
         more = f" and {len(partial) - 5:,} more" if len(partial) > 5 else ""
@@ -65,12 +66,12 @@ def shortfalls(view: View, numbers: list[int], scope: Scope) -> list[str]:
     return sentences
 
 
-def _what_was_counted(view: View) -> str:
+def _what_wascounted(view: View) -> str:
     n_baskets, files = sum(view.tally.baskets.values()), view.state.files
-    origin = f" from {_counted(len(files), 'file')}" if files and not view.state.origins else ""
-    sentence = f"The stream holds {_counted(n_baskets, 'basket')} of {_counted(view.state.nodes.n_items, 'item')}"
+    origin = f" from {counted(len(files), 'file')}" if files and not view.state.origins else ""
+    sentence = f"The stream holds {counted(n_baskets, 'basket')} of {counted(view.state.nodes.n_items, 'item')}"
     unfinished = [file.name for file in files if file.position is not None]
-    return f"{sentence}{origin}." + (f" Counted only in part so far: {listed(unfinished)}." if unfinished else "")
+    return f"{sentence}{origin}." + (f" Counted only in part so far: {quoted(unfinished)}." if unfinished else "")
 
 
 def _periods(view: View, scope: Scope) -> list[str]:
@@ -81,19 +82,19 @@ def _periods(view: View, scope: Scope) -> list[str]:
     sentences = [f"It is kept by {period}: {_span(dated, period)}."] if dated else []
     if scope.given("since", "until"):
         asked = view.periods[view.range_of(scope)].tolist()
-        n_baskets = _counted(sum(tally.baskets[number] for number in asked), "basket")
+        n_baskets = counted(sum(tally.baskets[number] for number in asked), "basket")
         taken = f"{_span(asked, period)}, with {n_baskets}" if asked else "no basket"
         sentences.append(f"The range asked for takes {taken}.")
     if undated := tally.baskets.get(periods.UNDATED):
-        sentences.append(f"With no time, and so in no {period}: {_counted(undated, 'basket')}.")
+        sentences.append(f"With no time, and so in no {period}: {counted(undated, 'basket')}.")
     if tally.n_expired:
         kept = f"the latest {tally.keep_periods:,} are kept (`keep_periods`)"
-        sentences.append(f"Let go with older {period}s, since {kept}: {_counted(tally.n_expired, 'basket')}.")
+        sentences.append(f"Let go with older {period}s, since {kept}: {counted(tally.n_expired, 'basket')}.")
     return sentences
 
 
 def _span(numbers: list[int], period: str) -> str:
-    return f"{_counted(len(numbers), period)}, {periods.span(numbers[0], numbers[-1], period)}"
+    return f"{counted(len(numbers), period)}, {periods.span(numbers[0], numbers[-1], period)}"
 
 
 def _filters(view: View) -> list[str]:
@@ -112,9 +113,9 @@ def _catalogue(view: View) -> list[str]:
         missing = (tree.depths == depth) & (tree.names == missing_class(level)).to_numpy()
         if missing.any() and (count := int((tree.nearest(missing)[items[items < len(tree)]] >= 0).sum())):
             under = f"kept under {missing_class(level)}"
-            sentences.append(f"With no {level} in the taxonomy, and {under}: {_counted(count, 'item')}.")
+            sentences.append(f"With no {level} in the taxonomy, and {under}: {counted(count, 'item')}.")
     if strays := [nodes.names[item] for item in items[nodes.parents[items] == nodes.strays].tolist()]:
-        count_and_names = f"{_counted(len(strays), 'item')} ({listed(sorted(strays), 3)})"
+        count_and_names = f"{counted(len(strays), 'item')} ({quoted(sorted(strays), 3)})"
         sentences.append(f"Not in the taxonomy, and kept under {UNCATALOGUED}: {count_and_names}.")
     return sentences
 
@@ -128,7 +129,7 @@ def _tracking(view: View) -> list[str]:
         parts += _tracked_levels(nodes.tree, nodes.class_names, parents)
         parts += [UNCATALOGUED] if nodes.strays in parents else []
     if picked := sum(bool(members.picked) for members in tracked):
-        parts.append(_counted(picked, "hand-picked group"))
+        parts.append(counted(picked, "hand-picked group"))
     return [f"It tracks {'; '.join(parts) or 'nothing'}."]
 
 
@@ -142,9 +143,5 @@ def _tracked_levels(tree: Tree, names: Mapping[int, str], tracked: set[int]) -> 
             which = "" if len(chosen) == len(classes) else " of two members or more"
             yield f"every {level}{which} ({len(chosen):,})"
         elif chosen:
-            which = listed(chosen, 3) if len(chosen) <= len(left_out) else f"but not {listed(left_out, 3)}"
+            which = quoted(chosen, 3) if len(chosen) <= len(left_out) else f"but not {quoted(left_out, 3)}"
             yield f"{len(chosen):,} of the {len(classes):,} classes of {level} ({which})"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -13,13 +13,14 @@ from punnet.model.baskets import Baskets
 from punnet.model.labels import as_list
 from punnet.model.query import check_choice, check_whole
 from punnet.model.rows import Ids, Rows, make_rows, offsets_of
-from punnet.model.taxonomy import Tree, listed
+from punnet.model.taxonomy import Tree
 from punnet.streaming import periods, tracking
 from punnet.streaming.growing import united
 from punnet.streaming.ledger import CountedFile, shared_file
 from punnet.streaming.nodes import ROOT_NAME, Nodes
 from punnet.streaming.tally import Tally
 from punnet.streaming.tracking import STOPPED, TRACKED, Members
+from punnet.words import quoted
 
 DEFAULT_MEMORY_MB = 256
 MOST_MEMORY_MB = 32_000
@@ -144,7 +145,7 @@ class State:
             if entry not in (ROOT_NAME, "root"):
                 raise PunnetError(
                     f"This stream's classes come with its baskets, so it does not know {entry!r} yet. "
-                    f"For now, `track` can name 'root' or a level: {listed(list(levels or depths))}."
+                    f"For now, `track` can name 'root' or a level: {quoted(list(levels or depths))}."
                 )
         return {depth for _, depth in named if depth is not None}, rest
 

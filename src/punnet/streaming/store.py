@@ -1,12 +1,11 @@
 """A state file on disk: loading it, saving it whole or not at all, and when to checkpoint."""
 
-import glob
 import os
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from punnet.atomic import atomic_write
+from punnet.atomic import atomic_write, remove_abandoned_drafts
 from punnet.errors import PunnetError
 from punnet.streaming import state_file
 from punnet.streaming.state import State
@@ -49,19 +48,11 @@ class Store:
                     "Save under another name; or use Stream.open, which keeps other writers out."
                 )
         started = time.monotonic()
-        self._remove_drafts()
+        remove_abandoned_drafts(self.place)
         with atomic_write(self.place) as file:
             state_file.write(View(state), file)
         self._seen, state.is_saved = _identity(self.place.stat()), True
         self._due = (now := time.monotonic()) + max(CHECKPOINT_SECONDS, _WORK_PER_SAVE * (now - started))
-
-    def _remove_drafts(self) -> None:
-        """Those of writers that were killed."""
-        for draft in self.place.parent.glob(f".{glob.escape(self.place.name[:40])}.{'?' * 12}.part"):
-            with suppress(OSError):
-                # Past 40 letters, a draft's name does not say whose it is; its age must.
-                if len(self.place.name) < 40 or time.time() - draft.stat().st_mtime > 600:
-                    draft.unlink()
 
 
 def _identity(status: os.stat_result) -> tuple[int, int, int]:

@@ -10,9 +10,10 @@ import numpy as np
 from punnet.errors import PunnetError
 from punnet.model.labels import as_list
 from punnet.model.rows import Ids
-from punnet.model.taxonomy import ROOT, UNCATALOGUED, listed
+from punnet.model.taxonomy import ROOT, UNCATALOGUED
 from punnet.streaming.nodes import ROOT_NAME, Nodes
 from punnet.streaming.patterns import PAIR_BYTES, pair_entries
+from punnet.words import quoted
 
 JOINER = " + "
 STOPPED, TRACKED, OUT_OF_MEMORY = STATUSES = ("stopped", "tracked", "out of memory")
@@ -97,7 +98,7 @@ def _resolve_one(entry: Any, nodes: Nodes, option: str) -> list[Members]:
 def _picked(names: list[Any], nodes: Nodes, option: str) -> Members:
     picked = sorted({_find_node(str(name).strip(), nodes, option) for name in names})
     if len(picked) < 2:
-        raise PunnetError(f"A group in `{option}` needs two nodes or more, and {listed(names)} is not that.")
+        raise PunnetError(f"A group in `{option}` needs two nodes or more, and {quoted(names)} is not that.")
     for node in picked:
         for above in set(picked).intersection(nodes.ancestors(node)):
             raise PunnetError(

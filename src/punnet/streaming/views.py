@@ -11,11 +11,11 @@ from punnet.model.baskets import Baskets, Hierarchy
 from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Ids, as_ids, make_rows, offsets_of
 from punnet.model.scope import Scope
-from punnet.model.taxonomy import listed
 from punnet.streaming import patterns as lists
 from punnet.streaming import periods, tracking
 from punnet.streaming.patterns import PatternTable
 from punnet.streaming.state import State
+from punnet.words import quoted
 
 
 class View:
@@ -85,7 +85,7 @@ class View:
             if group.members == wanted[0]:
                 return number
         raise PunnetError(
-            f"`within` names {within!r}, which this stream has not tracked. It has {listed(self.names)}. "
+            f"`within` names {within!r}, which this stream has not tracked. It has {quoted(self.names)}. "
             "Add it with `track`, for the baskets to come."
         )
 

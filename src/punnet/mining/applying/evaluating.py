@@ -12,7 +12,7 @@ from punnet.mining.applying.bins import check_same_bins
 from punnet.mining.applying.matching import UNKNOWN, as_id_lists, their_ids
 from punnet.mining.applying.recounting import Recount, recount_columns
 from punnet.model.baskets import Baskets
-from punnet.model.findings import Findings
+from punnet.model.findings import Findings, least_share
 from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Flags, Floats, offsets_of
 from punnet.words import counted, listed
@@ -144,14 +144,12 @@ def _frequent(findings: Findings, new: pl.DataFrame) -> tuple[pl.DataFrame, str]
 def _least_support(findings: Findings) -> Floats:
     """For each finding. A search with no threshold reached down to its least supported finding."""
     frame, parameters = findings.frame, findings.parameters
-    if parameters.get("min_support") is not None:
-        return np.full(frame.height, parameters["min_support"])
-    if parameters.get("min_count") is None:
+    if (share := least_share(parameters, findings.n_baskets)) is None:
         return np.full(frame.height, frame["support"].min() or 0.0)
-    totals = np.full(frame.height, findings.n_baskets)
-    if (groups := findings.tables.get("groups")) is not None:
-        totals = frame["group"].replace_strict(groups["group"], groups["n_baskets"]).to_numpy()
-    return np.asarray(parameters["min_count"] / totals)
+    if (groups := findings.tables.get("groups")) is None:
+        return np.full(frame.height, share)
+    shares = [least_share(parameters, total) for total in groups["n_baskets"]]
+    return frame["group"].replace_strict(groups["group"], shares, return_dtype=pl.Float64).to_numpy()
 
 
 def _significant(findings: Findings, new: pl.DataFrame) -> tuple[pl.DataFrame, str]:

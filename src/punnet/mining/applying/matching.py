@@ -5,7 +5,7 @@ import polars as pl
 
 from punnet.kernels.recommending import Lists
 from punnet.model.baskets import Baskets
-from punnet.model.labels import Labels
+from punnet.model.labels import Labels, list_column
 from punnet.model.rows import Ids, as_ids, offsets_of
 
 UNKNOWN = -1
@@ -57,6 +57,11 @@ def as_id_lists(lists: pl.Series, labels: Labels) -> Lists:
     if lists.is_empty():
         return Lists(np.zeros(1, np.int64), np.empty(0, np.int32))
     return Lists(offsets_of(lists.list.len().to_numpy()), ids_of(lists.explode(), labels))
+
+
+def id_column(lists: pl.Series, labels: Labels) -> pl.Series:
+    """`as_id_lists`, as a column."""
+    return list_column(*as_id_lists(lists, labels))
 
 
 def ids_of(items: pl.Series, labels: Labels) -> Ids:

@@ -18,7 +18,7 @@ from punnet.mining.dependence.listed import Lister
 from punnet.mining.dependence.pairs import PairLister
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.dependence.summary import guarantee
-from punnet.mining.joined import join_baskets
+from punnet.mining.joined_baskets import join_baskets
 from punnet.mining.ranked import Census, Ranking
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings

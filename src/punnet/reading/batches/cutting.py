@@ -15,8 +15,8 @@ from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
 from punnet.reading.batches.keys import RecentKeys, Repeats, keys_of, runs_of, shelf_in, spelled
 from punnet.reading.batches.parts import ROW, Parts
-from punnet.reading.names import shortened
 from punnet.reading.table import stacked
+from punnet.words import shortened
 
 BATCH_ROWS = 1 << 19
 MOST_BASKET_ROWS = 10_000_000

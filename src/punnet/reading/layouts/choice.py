@@ -9,9 +9,10 @@ from punnet.reading import shapes
 from punnet.reading.coding import is_text
 from punnet.reading.layouts.lines import list_columns
 from punnet.reading.layouts.onehot import is_onehot, item_columns
-from punnet.reading.names import find_column, shortened
+from punnet.reading.names import find_column, match_column
 from punnet.reading.selection import Selection
 from punnet.reading.table import Table, selected
+from punnet.words import shortened
 
 _BASKET_WORDS = (
     "basket",
@@ -51,15 +52,15 @@ def choose_layout(selection: Selection) -> str:
         return "orders"
     if options.text:
         return "text"
-    if options.target:
-        return "table"
     if table.is_ragged:
         return "lines"
     if options.item:
         dtype = table.head.schema[find_column(options.item, table.columns, "item")]
         return "lines" if dtype.is_nested() or len(table.own_columns) == 1 else "orders"
     if list_columns(table) and not options.basket:
-        return "lines"
+        return "table" if options.target and match_column(options.target, table.columns) else "lines"
+    if options.target and not options.basket:
+        return "table"
     if is_onehot(table, item_columns(selection)):
         return "onehot"
     if options.basket:

@@ -13,10 +13,11 @@ from punnet.reading.assembly import assemble, owners_of
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, is_text, series_of, tidied
 from punnet.reading.items import case_notes, coded_items, in_use
-from punnet.reading.names import find_columns, listed
+from punnet.reading.names import find_columns
 from punnet.reading.origin import finished
 from punnet.reading.selection import FAILS_HAVING, FAILS_WHERE, Selection
 from punnet.reading.table import Table
+from punnet.words import quoted
 
 
 def list_columns(table: Table) -> list[str]:
@@ -47,7 +48,7 @@ def _item_columns(selection: Selection) -> list[str]:
         return find_columns(selection.options.columns, table.columns, "columns")
     lists = table.own_columns if table.is_ragged else list_columns(table)
     if len(lists) > 1:
-        raise PunnetError(f"The columns {listed(lists)} all hold lists. Choose one with `item`.")
+        raise PunnetError(f"The columns {quoted(lists)} all hold lists. Choose one with `item`.")
     columns = lists or [c for c in table.own_columns if c not in (selection.customer, selection.time)]
     if not columns:
         raise PunnetError(f"There is no column of items in {table.name}.")

@@ -16,12 +16,13 @@ from punnet.reading.assembly import assemble
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, distinct, is_text
 from punnet.reading.items import case_notes, coded_items, in_use
-from punnet.reading.names import find_columns, is_id_name, listed, shortened, unnamed
+from punnet.reading.names import find_columns, is_id_name, unnamed
 from punnet.reading.numbers import MISSING
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
 from punnet.reading.shapes import MARKS
 from punnet.reading.table import Table, selected, stacked
+from punnet.words import quoted, shortened
 
 _CELLS_A_STEP = 2**22
 
@@ -93,7 +94,7 @@ def _without_descriptions(selection: Selection, columns: list[str]) -> list[str]
 
     if is_onehot(table, columns) or not (left_out := list(filter(describes, columns))):
         return columns
-    selection.notes.append(f"Left out columns that hold no marks or quantities: {listed(left_out)}.")
+    selection.notes.append(f"Left out columns that hold no marks or quantities: {quoted(left_out)}.")
     return [column for column in columns if column not in left_out]
 
 

@@ -11,10 +11,11 @@ from punnet.reading.assembly import assemble, sum_by_entry
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, distinct, labelled, renumbered
 from punnet.reading.items import case_notes, coded_items, in_use, named_items
-from punnet.reading.names import counted, find_columns, listed, shortened
+from punnet.reading.names import find_columns
 from punnet.reading.origin import finished
 from punnet.reading.selection import FAILS_HAVING, FAILS_WHERE, Selection
 from punnet.reading.sources import FILE
+from punnet.words import counted, quoted, shortened
 
 
 def read_orders(selection: Selection) -> Baskets:
@@ -23,7 +24,7 @@ def read_orders(selection: Selection) -> Baskets:
     key_columns = find_columns(options.basket, table.columns, "basket")
     item, label = selection.column("item"), selection.column("label")
     if not key_columns or item is None:
-        raise PunnetError(f"Order lines need both `basket` and `item`. The columns are {listed(table.columns)}.")
+        raise PunnetError(f"Order lines need both `basket` and `item`. The columns are {quoted(table.columns)}.")
     if item in key_columns:
         raise PunnetError(f"`basket` and `item` both name {item!r}, so no basket could hold two items.")
     file = FILE if FILE in table.added else None

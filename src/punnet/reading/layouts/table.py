@@ -17,10 +17,11 @@ from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, casefolded, is_text, labelled
 from punnet.reading.items import case_notes
 from punnet.reading.limits import check_items
-from punnet.reading.names import find_column, find_columns, is_id_name, listed, match_column, unnamed
+from punnet.reading.names import find_column, find_columns, is_id_name, match_column, unnamed
 from punnet.reading.numbers import MISSING, parse_numbers
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
+from punnet.words import quoted
 
 MISSING_LEVEL = "(missing)"
 _FEW_STRAYS = 3
@@ -66,7 +67,7 @@ def read_table(selection: Selection) -> Baskets:
         left_out[f"a recoding of {twin!r}"].append(name)
         del levels[name]
     if left_out:
-        reasons = "; ".join(f"{listed(columns)} ({reason})" for reason, columns in left_out.items())
+        reasons = "; ".join(f"{quoted(columns)} ({reason})" for reason, columns in left_out.items())
         selection.notes.append(f"Left out {reasons}. `columns` chooses otherwise.")
     if not levels:
         raise PunnetError(f"No column of {table.name} has values that recur. Choose some with `columns`.")
@@ -145,14 +146,14 @@ def _levels(selection: Selection, name: str, column: _Column, own_bins: Bins | N
     levels, numbers = column
     if numbers is not None:
         if numbers.has_nulls():
-            strays = listed(levels.values.filter(numbers.is_null()).to_list(), 3)
+            strays = quoted(levels.values.filter(numbers.is_null()).to_list(), 3)
             selection.notes.append(f"Among the numbers of {name!r}, {strays} stayed as text; see `missing`.")
         ordered = levels.recoded(numbers)
         names = pl.Series(bin_names(ordered, own_bins, selection.options.bins))
         levels = levels.recoded(numbers.replace_strict(ordered.values, names).fill_null(levels.values))
     elif own_bins is not None and len(levels.values):
         words = levels.values.filter(levels.values.cast(pl.Float64, strict=False).is_null())
-        examples = listed((words if len(words) else levels.values).to_list(), 3)
+        examples = quoted((words if len(words) else levels.values).to_list(), 3)
         raise PunnetError(
             f"`bins` needs numbers in {name!r}, which holds {examples}. "
             "If that stands for no value, say so with `missing`."

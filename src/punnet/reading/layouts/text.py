@@ -10,12 +10,13 @@ from punnet.model.labels import Labels
 from punnet.model.rows import Counts, Flags, Rows, make_rows, offsets_of
 from punnet.reading.assembly import assemble, owners_of
 from punnet.reading.coding import ABSENT, Coded, distinct, is_text, own_categories, renumbered
-from punnet.reading.names import listed, match_column
+from punnet.reading.names import match_column
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
 from punnet.reading.sources import TEXT
 from punnet.reading.vocabulary import choose_words
 from punnet.reading.words import folded_words, units_of, words_of
+from punnet.words import quoted
 
 _FEW_DOCUMENTS = 300
 _LONG_DOCUMENT = 500
@@ -57,7 +58,7 @@ def _text_column(selection: Selection) -> str:
     columns = selection.table.own_columns
     column = selection.column("text") or (columns[0] if len(columns) == 1 else match_column(TEXT, columns))
     if column is None:
-        raise PunnetError(f"Name the column of documents with `text`. The columns are {listed(columns)}.")
+        raise PunnetError(f"Name the column of documents with `text`. The columns are {quoted(columns)}.")
     return column
 
 

@@ -5,6 +5,7 @@ import math
 import polars as pl
 
 from punnet.model.findings import Findings
+from punnet.words import counted, listed
 from punnet.writing.display import wording
 from punnet.writing.display.columns import extras, plain
 from punnet.writing.display.page import Column, Line, Page, Row, Section
@@ -40,7 +41,7 @@ def recommendations_page(findings: Findings) -> Page:
         f"To read the first: {wording.percent(first['score'])} of the baskets with "
         f"{wording.joined(first['because'])} also had {first['item']} ({first['count']:,} of them)."
     )
-    title = f"{frame.height:,} suggestion{'s' * (frame.height > 1)}, likeliest first"
+    title = f"{counted(frame.height, 'suggestion')}, likeliest first"
     return Page([Section(title, columns, [Line(row) for row in rows])], [legend], frame.height - len(rows))
 
 
@@ -102,6 +103,6 @@ def _new_p(row: Row) -> str:
 
 def _remarks(row: Row) -> list[str]:
     if row["absent"]:
-        return [f"absent: {wording.listed(row['absent'])}"]
+        return [f"absent: {listed(row['absent'], most=8)}"]
     turned = row.get("new_direction") not in (None, row.get("old_direction"))
     return ["now leans the other way"] if turned else []

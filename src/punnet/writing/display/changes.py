@@ -1,6 +1,7 @@
 """The display of a comparison: pairs that drew closer or drifted apart, and items that came or went."""
 
 from punnet.model.findings import Findings
+from punnet.words import counted, listed
 from punnet.writing.display import wording
 from punnet.writing.display.columns import extras, p_column, plain
 from punnet.writing.display.page import Column, Line, Page, Row, Section
@@ -32,8 +33,8 @@ def _came_and_went(findings: Findings) -> list[Section]:
     sections = []
     for table, side in (("new_items", "new"), ("delisted_items", "old")):
         if items := findings.tables[table]["item"].to_list():
-            heading = f"{wording.counted(len(items), 'item')} only in the {side} baskets"
-            sections.append(Section(f"{heading}: {wording.listed(items, most=5)}."))
+            heading = f"{counted(len(items), 'item')} only in the {side} baskets"
+            sections.append(Section(f"{heading}: {listed(items, most=5)}."))
     return sections
 
 

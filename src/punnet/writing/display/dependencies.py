@@ -3,6 +3,7 @@
 import polars as pl
 
 from punnet.model.findings import Findings
+from punnet.words import counted, listed
 from punnet.writing.display import wording
 from punnet.writing.display.columns import basket_count, extras, p_column, plain
 from punnet.writing.display.folding import Fold, Twins, find_twins, fold_pairs, heirs_of, split_heirs
@@ -83,8 +84,8 @@ def _remarks(fold: Fold, heirs: pl.DataFrame) -> list[str]:
     if fold.alike:
         remarks.append(wording.some_pairs(len(fold.alike), "similar", fold.alike[0]))
     if fold.crowd:
-        more = wording.counted(sum(map(len, fold.crowd.values())), "more pair")
-        remarks.append(f"{more} with {wording.listed(list(fold.crowd), 'or', most=3)}")
+        more = counted(sum(map(len, fold.crowd.values())), "more pair")
+        remarks.append(f"{more} with {listed(list(fold.crowd), 'or', most=3)}")
     if heirs.height:
         remarks.append(f"explains {wording.some_pairs(heirs.height, 'narrower', heirs.row(0, named=True))}")
     return remarks

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import polars as pl
 
 from punnet.model.findings import Findings
-from punnet.writing.display import wording
+from punnet.words import counted
 from punnet.writing.display.applied import evaluation_page, recommendations_page
 from punnet.writing.display.changes import changes_page
 from punnet.writing.display.columns import plain
@@ -34,7 +34,7 @@ def _first_rows_page(findings: Findings) -> Page:
     frame = findings.frame
     columns = [_as_it_is(name, dtype) for name, dtype in frame.schema.items()]
     lines = [Line(row) for row in frame.head(rows_to_show(findings)).to_dicts()]
-    title = f"{findings.kind.capitalize()}: {wording.counted(frame.height, 'row')}"
+    title = f"{findings.kind.capitalize()}: {counted(frame.height, 'row')}"
     return Page([Section(title, columns, lines)], n_hidden=frame.height - len(lines))
 
 

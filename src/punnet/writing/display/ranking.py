@@ -6,8 +6,8 @@ import polars as pl
 
 from punnet.model.findings import Findings
 from punnet.model.order import best_first
+from punnet.words import counted
 from punnet.writing.display.page import Row
-from punnet.writing.display.wording import counted
 
 POOL = 3_000
 """Folding looks at this many of the best rows, so that its cost does not grow with the result."""

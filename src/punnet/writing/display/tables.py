@@ -3,6 +3,7 @@
 import polars as pl
 
 from punnet.model.findings import Findings
+from punnet.words import counted
 from punnet.writing.display import wording
 from punnet.writing.display.columns import extras, p_column, plain
 from punnet.writing.display.page import Column, Line, Page, Row, Section
@@ -54,7 +55,7 @@ def target_page(findings: Findings) -> Page:
             sections.append(Section(title(findings, name, part.height, "finding"), columns, lines))
     first = sections[0].lines[0].row
     example = (
-        f"To read the first: of the {wording.counted(first['condition_count'], noun)} with "
+        f"To read the first: of the {counted(first['condition_count'], noun)} with "
         f"{wording.joined(_conditions(first))}, {wording.percent(first['rate'])} have {first['target']}, "
         f"against {wording.percent(first['base_rate'])} overall."
     )

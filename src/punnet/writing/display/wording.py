@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from punnet.words import counted, listed
 from punnet.writing.display.page import Page, Row
 
 EVERY_ROW_IN_PYTHON = "`.to_polars()` or `.write(path)` gives every row"
@@ -12,11 +13,6 @@ BREAKS = (re.compile(r" (?=(?:vs|=>|<=>|without) )"), re.compile(r" (?=\+ )"))
 """Where a name made here may be broken over lines, the best places first."""
 
 _LEAST_EXACT_P = 1e-300
-
-
-def counted(count: int, noun: str) -> str:
-    """1 pair, 1,200 pairs."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def number(value: float | None) -> str:
@@ -51,17 +47,9 @@ def joined(items: Sequence[Any], between: str = " + ") -> str:
     return between.join(map(str, items))
 
 
-def listed(items: Sequence[Any], last: str = "and", most: int = 8) -> str:
-    """a, b and c; or a, b and 5 more."""
-    names = [str(item) for item in items]
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
-    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def cell_name(present: Sequence[Any], absent: Sequence[Any]) -> str:
     """One cell of a contingency table: tea + milk without sugar. Items may have "and" in their names."""
-    with_, without = joined(present), listed(absent, "or", most=len(absent))
+    with_, without = joined(present), listed(absent, "or")
     if not present:
         return f"neither {absent[0]} nor {absent[1]}" if len(absent) == 2 else f"none of {without}"
     return f"{with_} without {without}" if absent else with_

@@ -15,7 +15,7 @@ from punnet.model.findings import Findings
 from punnet.model.labels import Labels, list_column
 from punnet.model.order import ordered_and_cut
 from punnet.model.query import Query
-from punnet.model.taxonomy import listed
+from punnet.words import counted, quoted
 
 _ITEM_LISTS = ("items", "antecedent", "consequent", "major_present", "major_absent", "inherited_from")
 _FIGURES_AND_PLURALS = re.compile(r"\d[\d,.]*|s\b")
@@ -94,8 +94,7 @@ def _parameters(found: Mapping[str, Findings]) -> dict[str, Any]:
 
 
 def _overview(kind: str, frame: pl.DataFrame, tables: Mapping[str, pl.DataFrame], query: Query) -> str:
-    n_groups = tables["groups"].height
-    groups = f"{n_groups:,} group{'s' * (n_groups != 1)}"
+    groups = counted(tables["groups"].height, "group")
     if not isinstance(query, DependenceQuery):
         noun = kind.removesuffix("s") if frame.height == 1 else kind
         where = f"{frame['group'].n_unique():,} of {groups}"
@@ -119,5 +118,5 @@ def _remarks(found: Mapping[str, Findings]) -> list[str]:
         if any(other != sentence for _, other in others):
             remarks.append(f"In {name!r}, and likewise in {len(others):,} more: {sentence}")
         else:
-            remarks.append(sentence if len(by_name) == len(found) else f"In {listed(list(by_name), 3)}: {sentence}")
+            remarks.append(sentence if len(by_name) == len(found) else f"In {quoted(list(by_name), 3)}: {sentence}")
     return remarks
