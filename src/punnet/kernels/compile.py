@@ -26,13 +26,15 @@ _IMPORTED = re.compile(r"^from punnet\.((?:kernels|model)\.[\w.]+) import", re.M
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 # Division by zero gives inf or nan, as in NumPy: checking for it would keep loops from being vectorised.
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+# Without Numba's runtime, code cannot allocate. In exchange it counts no references, which makes it quicker to
+# compile and to load, and keeps threads from fighting over the counters of the arrays that they share.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
     """An entry point for Python: compiled on first use, cached on disk, run without the GIL.
 
-    It may allocate. Nothing checks its indices, so its arguments must have been validated.
+    It may neither allocate nor return an array. Nothing checks its indices, so validate its arguments.
     """
     dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
@@ -43,12 +45,8 @@ def kernel(function: Function) -> Function:
 
 
 def inner(function: Function) -> Function:
-    """A step of a kernel. Called from Python, it stays a plain function.
-
-    It may neither allocate nor return an array. In exchange it counts no references, which makes it
-    quicker to compile and keeps threads from fighting over the counters of the arrays that they share.
-    """
-    return cast(Function, register_jitable(_nrt=False, **_OPTIONS)(function))
+    """A step of a kernel. Called from Python, it stays a plain function."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]
@@ -63,7 +61,8 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
         return _Key(repr(variant), numba.__version__ + _digest(Path(inspect.getfile(self._py_func))))
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(signature, target_context)
+        # Numba's own method first sets up the whole compiler, which takes longer than a small job.
+        compiled = self._load_overload(signature, target_context)
         if compiled is None:
             progress.notice("Compiling for this machine. Later runs start faster.")
         return compiled

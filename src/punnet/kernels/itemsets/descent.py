@@ -65,10 +65,7 @@ def _begin(search: Record, parent: Record, level: Record, chosen: Record) -> Non
 
 @kernel
 def descend(searches: Records, root: Root, traits: Traits, stack: Stack) -> int:
-    """Go on with `searches[0]` until level 0, the empty set, has no candidate left, or until it must stop.
-
-    The loop names no array of its own: each would cost an atomic count of references, shared among threads.
-    """
+    """Go on with `searches[0]` until level 0, the empty set, has no candidate left, or until it must stop."""
     search = searches[0]
     rows, holders, root_bitmaps = root
     needs, spans = traits

@@ -2,8 +2,6 @@
 
 A set's key is the sum of its items' random keys, so a subset's key is one subtraction away. The table holds
 every subset of every set and no two sets with one key. A matching key is therefore proof, not likelihood.
-
-Kernels unpack an `Index` once and take no slices: each array named in a loop would count a reference.
 """
 
 from typing import Any, NamedTuple
