@@ -8,6 +8,7 @@ from punnet.api.result import Result
 from punnet.model.findings import Findings
 from punnet.model.query import check_whole
 from punnet.model.scope import Scope
+from punnet.workers import check_threads_alive
 
 if TYPE_CHECKING:
     from punnet.mining.applying.recommending import Recommender
@@ -47,6 +48,7 @@ class Recommending:
 
         check_whole("top", top or 0, least=1)
         check_whole("threads", threads, least=1)
+        check_threads_alive()
         return Recommendations(recommend(self._recommender, baskets, top, taxonomy, threads))
 
     @cached_property
@@ -85,5 +87,6 @@ class Evaluating:
         from punnet.api.applied import evaluate
 
         check_whole("threads", threads, least=1)
+        check_threads_alive()
         scope = Scope(taxonomy=taxonomy, since=since, until=until)
         return Evaluation(evaluate(self.findings, baskets, scope, threads))

@@ -8,6 +8,7 @@ from punnet.errors import PunnetError
 from punnet.generating.quest import Quest
 from punnet.generating.shop import Shop
 from punnet.model.query import check_choice, check_whole
+from punnet.workers import check_threads_alive
 
 
 def generate(
@@ -43,4 +44,5 @@ def generate(
         raise PunnetError(f'The shop has fixed products: `{next(iter(given))}` needs `kind="quest"`.')
     if baskets is not None:
         given["baskets"] = baskets
+    check_threads_alive()
     return (Quest if kind == "quest" else Shop)(**given).lines(seed)

@@ -12,6 +12,7 @@ from punnet.reading.inspection import inspect_source
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import read_baskets
 from punnet.spark.frames import is_spark_frame
+from punnet.workers import check_threads_alive
 from punnet.writing.display.printable import printable
 
 
@@ -114,4 +115,5 @@ def inspect(source: Any, **options: Any) -> Inspection:
 
 def as_baskets(data: Any, target: str | None = None) -> Baskets:
     """`data` itself if it has been read already, else `read(data, target=target)`."""
+    check_threads_alive()
     return data if isinstance(data, Baskets) else read(data, target=target)

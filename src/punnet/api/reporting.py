@@ -9,6 +9,7 @@ import punnet
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
 from punnet.model.scope import Scope
+from punnet.workers import check_threads_alive
 
 if TYPE_CHECKING:
     from punnet.report.history import History
@@ -31,6 +32,7 @@ class Reporting:
         """
         from punnet.report.page import write_report
 
+        check_threads_alive()
         with _history(stream, self.findings) as history:
             write_report([self.findings], path, title, history)
 
@@ -45,6 +47,7 @@ class Reporting:
         """
         from punnet.report.plotting import plot
 
+        check_threads_alive()
         with _history(stream, self.findings) as history:
             return plot(self.findings, kind, row, history)
 

@@ -11,6 +11,7 @@ import polars as pl
 from punnet.api.reporting import Reporting
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
+from punnet.workers import check_threads_alive
 from punnet.writing.formats import write_findings
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Result(Reporting):
 
     def filter(self, *predicates: pl.Expr | pl.Series, **equal_to: Any) -> Self:
         """The rows that pass, as in Polars: `filter(pl.col("lift") > 2)`, `filter(direction="negative")`."""
+        check_threads_alive()
         frame = self.findings.frame
         try:
             kept = frame.filter(*predicates, **equal_to)
@@ -66,6 +68,7 @@ class Result(Reporting):
         """Every row as a pandas frame, with Python lists of items."""
         from punnet.writing.pandas_frame import to_pandas
 
+        check_threads_alive()
         return to_pandas(self.findings.frame)
 
     def write(self, path: str | os.PathLike[str], format: str | None = None) -> None:
@@ -79,9 +82,11 @@ class Result(Reporting):
     def __repr__(self) -> str:
         from punnet.writing.display.terminal import to_text
 
+        check_threads_alive()
         return to_text(self.findings)
 
     def _repr_html_(self) -> str:
         from punnet.writing.display.notebook import to_html
 
+        check_threads_alive()
         return to_html(self.findings)

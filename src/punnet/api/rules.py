@@ -16,6 +16,7 @@ from punnet.mining.rules.query import RuleQuery
 from punnet.model.labels import Items
 from punnet.model.query import MAX_RESULTS
 from punnet.model.scope import Scope
+from punnet.workers import check_threads_alive
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,5 +113,6 @@ def rules(
     )
     scope = Scope(taxonomy=taxonomy, level=level, within=within, across=across, since=since, until=until)
     if isinstance(data, Itemsets):
+        check_threads_alive()
         return Rules(rules_from_itemsets(data.findings, scope, query))
     return Rules(mine(data, scope, query, find_rules))

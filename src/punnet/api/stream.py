@@ -28,6 +28,7 @@ from punnet.streaming.signals import signals_held
 from punnet.streaming.state import State
 from punnet.streaming.store import Store
 from punnet.streaming.views import View
+from punnet.workers import check_threads_alive
 
 
 class Stream:
@@ -251,6 +252,7 @@ class Stream:
     @contextmanager
     def viewing(self) -> Iterator[View]:
         """The counts, held still while the block reads them."""
+        check_threads_alive()
         with self._turn:
             self._intake.settle()
             self._cached_view = self._cached_view or View(self._intake.state)
