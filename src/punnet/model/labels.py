@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeAlias
 
+import nanoarrow as na
 import numpy as np
 import polars as pl
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from punnet.errors import PunnetError
@@ -86,7 +86,7 @@ def as_list(items: Items | None) -> list[Item]:
 
 def list_column(offsets: NDArray[Any], values: NDArray[Any] | pl.Series) -> pl.Series:
     """Values cut into lists at `offsets`, without a copy."""
-    # Built from buffers: PyArrow's conversions from NumPy import pandas, which takes longer than most jobs.
-    flat = pl.Series(values).to_arrow()
-    buffers = [None, pa.py_buffer(as_counts(offsets))]
-    return pl.Series(pa.Array.from_buffers(pa.large_list(flat.type), len(offsets) - 1, buffers, children=[flat]))
+    # Polars has no such constructor, and importing PyArrow for it would take longer than a small job.
+    (flat,) = na.c_array_stream(pl.Series(values).rechunk())
+    list_type, buffers = na.large_list(flat.schema), [None, as_counts(offsets)]
+    return pl.Series(na.c_array_from_buffers(list_type, len(offsets) - 1, buffers, children=[flat]))
