@@ -37,7 +37,7 @@ class Answer(NamedTuple):
     digest: Any = None
 
 
-def _own_peak(result: Any) -> int:
+def own_peak(result: Any = None) -> int:
     # On Linux, ru_maxrss starts from the parent's peak.
     with suppress(FileNotFoundError):
         return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
@@ -49,7 +49,7 @@ class Trial(NamedTuple):
 
     run: Callable[[], Any]
     answer: Callable[[Any], Answer]
-    peak_bytes: Callable[[Any], int] = _own_peak
+    peak_bytes: Callable[[Any], int] = own_peak
 
 
 Tool: TypeAlias = "partial[Trial]"

@@ -17,9 +17,11 @@ from tests.support import data_file
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SPARK_PAGE = ROOT / "docs" / "spark.md"
+"""Its examples need Java, so tests/spark runs them."""
 
 _BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
-_SIGNS_OF_AN_EXTRA = {"plotly": r"punnet report|\.report\(|\.plot\(", "pyspark": r"pyspark|punnet\.spark"}
+_SIGNS_OF_AN_EXTRA = {"plotly": r"punnet report|\.report\(|\.plot\("}
 # Setting up is not repeated here, and a reader that stops early, as `head` does, is no failure.
 _SHELL_PRELUDE = """
 make() { :; }; pip() { :; }; git() { :; }
@@ -59,7 +61,9 @@ def run_shell(example, page):
     assert done.returncode == 0, f"{page.name}, line {example.line}:\n{example.code}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if runnable(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if runnable(page) and page != SPARK_PAGE], ids=lambda page: page.name
+)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     code = "\n".join(example.code for example in runnable(page))
     for module, sign in _SIGNS_OF_AN_EXTRA.items():

@@ -18,6 +18,7 @@ from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import baskets_of, read_baskets
 from punnet.reading.sources import open_table
 from punnet.reading.taxonomy_recipe import Recipe
+from punnet.spark.frames import are_on_spark, is_spark_frame
 from punnet.streaming import periods
 from punnet.streaming.patterns import cuts
 from punnet.streaming.routing import rows_between
@@ -104,6 +105,9 @@ class Intake:
                 self.take(baskets, time, turn)
             return
         period = None if time is None else self._period_of(time)
+        if is_spark_frame(data) or are_on_spark(data):
+            self._take_from_spark(data, period, turn)
+            return
         plain = self._lists_are_baskets and type(data) is list and data and type(data[0]) in _PLAIN_BASKETS
         options = self._lines if plain else self.options
         read = self._already_read(data) if isinstance(data, Baskets) else self._read(data, options)
@@ -118,6 +122,21 @@ class Intake:
                     self.threads,
                     numbers[start:stop],
                 )
+
+    def _take_from_spark(self, data: Any, period: int | None, turn: Turn) -> None:
+        """The cluster counts between turns, and nothing is added unless all of it succeeds."""
+        from punnet.spark.baskets import read_if_any
+        from punnet.spark.streams import add_counts, count_on_spark
+
+        read = self._already_read(data) if are_on_spark(data) else read_if_any(data, self.options)[0]
+        if read is None:
+            return
+        with turn() as state:
+            self.classify(read)
+            empty = state.empty_copy()
+        counted = count_on_spark(empty, read, period)
+        with turn() as state:
+            add_counts(state, counted, read.labels)
 
     def classify(self, baskets: Baskets, check: bool = True) -> None:
         """Grow a taxonomy that the baskets spell out, or refuse first baskets that fit no class."""

@@ -141,7 +141,8 @@ class Reader:
         values, origin = self.values_of(baskets, rows), baskets.source
         names = values.to_frame().with_columns(name=pl.lit(None, pl.String), lines=pl.lit(0, pl.Int64))
         if self.options.label is not None:
-            assert isinstance(origin, Origin) and origin.items is not None
+            assert isinstance(origin, Origin)
+            assert origin.items is not None
             given = rows[self.options.label] if origin.rows is None else rows[self.options.label][origin.rows]
             tidy = labelled(given, self.options.missing).spread().cast(pl.String)
             lines = pl.DataFrame({"value": values.gather(origin.items), "name": tidy})

@@ -74,12 +74,11 @@ class Spread(Generic[Value]):
         self._cached = unique.persist()
         self._frame = self._cached.select("key", "value")
         weakref.finalize(self, _release, self._cached).atexit = False
-        sizes = self._frame.select("key", sql.spark_partition_id().alias("partition"))
-        with _our_errors():
-            n_values, size, last = sizes.agg(sql.count("*"), sql.sum("key"), sql.max("partition")).collect()[0]
-        self.n_values: int = n_values
-        self.size: int = size or 0
-        self._n_partitions: int = (last or 0) + 1
+        with _our_errors():  # Values are few, and adding them up on Spark would cost a shuffle.
+            sizes = self._frame.select("key", sql.spark_partition_id()).collect()
+        self.n_values = len(sizes)
+        self.size: int = sum(size for size, _ in sizes)
+        self._n_partitions: int = len({partition for _, partition in sizes})
 
     @property
     def parallelism(self) -> int:

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from punnet.kernels.ranking import Holders
 from punnet.kernels.streaming.table import Patterns
 from punnet.mining.itemsets.search import Goal, Sets, search_units
-from punnet.mining.quota import TooMany
 from punnet.mining.itemsets.units import make_units
+from punnet.mining.quota import TooMany
 from punnet.mining.ranked import Census, Ranking, cut_by_work
 from punnet.mining.rules.find import marking, useful_rows, with_marks
 from punnet.model.baskets import Baskets

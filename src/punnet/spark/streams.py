@@ -6,21 +6,24 @@ from typing import cast
 import numpy as np
 
 from punnet.model.baskets import Baskets
+from punnet.model.labels import Labels
 from punnet.spark.baskets import SparkBaskets
 from punnet.streaming.state import State
 
 
-def count_on_spark(state: State, baskets: Baskets, period: int | None) -> None:
-    """Add `baskets` to `state`, all at once when the job has succeeded."""
-    state.nodes.of_labels(baskets.labels)  # So that new items are met in the order of their labels.
-    empty = state.empty_copy()
+def count_on_spark(empty: State, baskets: Baskets, period: int | None) -> State:
+    """A state like `empty` that has counted `baskets`, in `period` or else by their own times."""
 
     def count(block: Baskets) -> State:
         own = copy.deepcopy(empty)
         own.count(block, 1, None if period is None else np.full(len(block.rows.weights), period, np.int32))
         return own
 
-    counted = cast(SparkBaskets, baskets).total(count, _merged)
+    return cast(SparkBaskets, baskets).total(count, _merged)
+
+
+def add_counts(state: State, counted: State, labels: Labels) -> None:
+    state.nodes.of_labels(labels)  # So that new items are met in the order of their labels, as in one process.
     counted.origins = [] if state.origins else counted.origins[:1]
     state.merge(counted, "the counts from Spark")
 
