@@ -146,8 +146,8 @@ def test_optional_columns_and_the_sort_column_are_shown():
 
 
 def test_an_unknown_kind_gets_a_plain_table():
-    lines = shown(result("changes", [{"items": ["a", "b"], "lift": 2.345, "note": None}]))
-    assert lines[2:] == ["Changes: 1 row", "items lift note", "a + b 2.345 -"]
+    lines = shown(result("oddments", [{"items": ["a", "b"], "lift": 2.345, "note": None}]))
+    assert lines[2:] == ["Oddments: 1 row", "items lift note", "a + b 2.345 -"]
 
 
 @pytest.mark.parametrize("width", [60, 80, 120])
