@@ -19,7 +19,7 @@ def listed(words: Sequence[object], conjunction: str = "and", most: int | None =
 
 def quoted(names: Sequence[object], most: int = 8) -> str:
     """Users' names or values for a message: quoted, on one line, and not too many."""
-    shown = ", ".join(shortened(name, 120) for name in names[:most])
+    shown = ", ".join(str(name) if isinstance(name, int) else shortened(name, 120) for name in names[:most])
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 

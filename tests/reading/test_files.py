@@ -270,3 +270,15 @@ def test_one_hot_is_not_taken_for_lines(saved):
     assert read_sets(saved("item_1,item_2\n1,0\n1,1\n")) == [{"item_1"}, {"item_1", "item_2"}]
     assert read_sets(saved("0 1 0\n1 1 0\n", "d.txt")) == [{"column_2"}, {"column_1", "column_2"}]
     assert "not evident" in refusal(saved("V1,V2\nred,big\nblue,big\n"))
+
+
+@pytest.mark.parametrize("rows", ["", "1,a,Tea,0\n"])
+def test_labelled_order_lines_with_no_row_left(saved, rows):
+    with pytest.raises(pn.PunnetError, match="There are no baskets"):
+        pn.read(saved(f"order,sku,name,n\n{rows}"), basket="order", item="sku", label="name", where="n > 0")
+
+
+def test_a_target_leaves_lines_of_items_as_they_are(saved):
+    baskets = [["tea", "jam", "bun"], ["jam"], ["bun", "tea"]] * 10
+    for source in (baskets, pl.DataFrame({"items": baskets}), saved("\n".join(map(",".join, baskets)))):
+        assert pn.read(source, target="tea").labels.names.to_list() == ["bun", "jam", "tea"]

@@ -58,3 +58,11 @@ def test_blocks_give_the_baskets_of_the_whole(saved, small_chunks):
     parts = [baskets_of(table.part(block), options) for block in table.blocks(table.columns)]
     assert len(parts) > 2
     assert [basket for part in parts for basket in sets_of(part)] == sets_of(pn.read(path))
+
+
+def test_a_state_is_described_and_is_not_read_as_baskets(tmp_path):
+    path = tmp_path / "shop.punnet"
+    pn.Stream().update([["tea", "jam"], ["tea"]]).save(path)
+    assert "holds 2 baskets of 2 items" in str(pn.inspect(path))
+    with pytest.raises(pn.PunnetError, match="is a state"):
+        pn.read(path)

@@ -94,3 +94,32 @@ def test_a_rule_shows_in_how_many_periods_it_held(threshold):
 def test_a_bad_range_is_explained(scope):
     with pytest.raises(pn.PunnetError, match=f"`{next(iter(scope))}`"):
         pn.rules(pn.Stream(period="day"), **scope)
+
+
+def seasonal_lines():
+    """Sledges sell in January and fans in July, so only the month keeps them apart. One basket has no date."""
+    random, days = Random(0), [date(2024, month, day) for month in (1, 7) for day in (3, 20)]
+    rows = [(["tea"], None)]
+    for day in days * 150:
+        of_season = ["sledge" if day.month == 1 else "fan"] * (random.random() < 0.5)
+        rows.append((["bag", *of_season, *["tea", "jam"] * (random.random() < 0.3)], day))
+    return pl.DataFrame(rows, ["item", "day"], orient="row")
+
+
+@pytest.mark.parametrize("period", periods.WITHIN_A_MONTH)
+def test_the_month_is_controlled_as_for_dated_baskets(period):
+    baskets = pn.read(seasonal_lines(), item="item", time="day")
+    stream = pn.Stream(period=period, item="item", time="day").update(seasonal_lines())
+    found, in_batch = pn.dependencies(stream), pn.dependencies(baskets)
+    assert found.to_polars()["items"].to_list() == [["jam", "tea"]]
+    assert found.to_polars()["log_p"].to_list() == pytest.approx(in_batch.to_polars()["log_p"].to_list())
+    assert ["fan", "sledge"] in pn.dependencies(stream, control="none").to_polars()["items"].to_list()
+    assert in_batch.evaluate(stream, since="2024-07").to_polars()["held"].all()
+    assert pn.contingency(stream, ["fan", "sledge"]).parameters["controlled_expected"] == 0
+    assert len(pn.dependencies(stream, since="2030")) == 0
+
+
+def test_weeks_cannot_be_controlled_for_the_month():
+    stream = pn.Stream(period="week", item="item", time="day").update(seasonal_lines())
+    with pytest.raises(pn.PunnetError, match="hour, day or month"):
+        pn.dependencies(stream, control="month")

@@ -8,6 +8,7 @@ import punnet as pn
 from punnet.mining.dependence.find import find_dependencies
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.groups import mine_groups
+from punnet.model.scope import Scope
 
 N_AISLES, WIDTH = 4, 3
 CATALOGUE = pl.DataFrame({"sku": range(8, 8 + N_AISLES * WIDTH)}).with_columns(
@@ -156,7 +157,7 @@ def test_a_group_of_pair_counts_does_not_stop_the_others(stream):
 
     def mined(**options):
         query = DependenceQuery(**options)
-        return mine_groups(groups, TAXONOMY, query, lambda name, baskets, own: find_dependencies(baskets, own))
+        return mine_groups(groups, TAXONOMY, Scope(), query, lambda name, baskets, own: find_dependencies(baskets, own))
 
     found = mined()
     assert "a2" not in found.tables["groups"]["group"]

@@ -133,3 +133,9 @@ def test_a_damaged_frame_is_refused_or_sound(shop, seed):
 def test_a_frame_that_is_no_tree_is_refused(shop, damage):
     with pytest.raises(pn.PunnetError, match="damaged"):
         Tree.from_frame(damage(shop.to_frame()))
+
+
+def test_one_word_of_a_class_suggests_it():
+    taxonomy = pn.Taxonomy.read(pl.DataFrame({"sku": ["milk"], "aisle": ["dairy produce"]}), item="sku", levels="aisle")
+    with pytest.raises(pn.PunnetError, match="Did you mean 'dairy produce'"):
+        pn.itemsets([["milk"]], taxonomy=taxonomy, within="dairy")

@@ -2,7 +2,9 @@ import math
 
 import pytest
 
+import punnet as pn
 from punnet.writing.display import wording
+from tests.support import data_file
 
 
 @pytest.mark.parametrize(
@@ -40,3 +42,9 @@ def test_cells_in_words():
         "neither a nor b",
         "none of a, b or c",
     ]
+
+
+def test_a_controlled_target_shows_the_rate_that_was_expected():
+    found = pn.dependencies(data_file("shops/groceries.csv"), target="whole milk", max_size=2)
+    # Soda's baskets are large: against the overall 25.6% alone, its 23.0% would look like nothing.
+    assert "soda whole milk 1,715 23.0% 25.6% 28.7%" in " ".join(str(found).split())

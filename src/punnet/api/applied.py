@@ -138,7 +138,7 @@ def _parts_of_baskets(findings: Findings, read: Baskets, taxonomy: Any, threads:
 
 
 def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list[Part]:
-    groups, tree = dict(stream.groups(scope)), stream.taxonomy
+    groups, tree = dict(stream.groups(scope, by_month=findings.kind == "dependencies")), stream.taxonomy
     if not any(baskets.n_baskets for baskets in groups.values()):
         raise PunnetError("The stream has no baskets to evaluate on. Count some, or widen `since` and `until`.")
     first = next(iter(groups.values()))

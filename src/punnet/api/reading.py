@@ -22,7 +22,7 @@ class Inspection:
 
     report: str
     baskets: Baskets | None
-    """None where the layout is not evident."""
+    """None for a stream, and where the layout is not evident."""
     dropped: pl.DataFrame
     """Every row of data that was dropped: its number, `row`, counting from 1, and the `reason`."""
 
@@ -109,6 +109,11 @@ def inspect(source: Any, **options: Any) -> Inspection:
     """
     if is_spark_frame(source):
         raise PunnetError("`inspect` does not apply on Spark. Give it a sample: frame.limit(100_000).toArrow().")
+    from punnet.api.scoped import as_stream  # It imports this module.
+
+    if not options and (stream := as_stream(source)) is not None:
+        no_rows = pl.DataFrame(schema={"row": pl.Int64, "reason": pl.String})
+        return Inspection("\n".join(map(printable, stream.summary)), None, no_rows)
     lines, baskets, dropped = inspect_source(source, ReadOptions.of(options))
     return Inspection("\n".join(map(printable, lines)), baskets, dropped)
 

@@ -17,6 +17,7 @@ from punnet.mining.inheritance import with_classes
 from punnet.mining.taxonomy import in_scope
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
+from punnet.model.labels import as_list
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree
 from punnet.reading.taxonomy_recipe import Recipe
@@ -66,7 +67,10 @@ def as_stream(data: Any) -> "Stream | None":
 
 
 def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
-    groups = dict(stream.groups(scope))
+    groups = dict(stream.groups(scope, by_month=hasattr(query, "control")))
+    asks_for_month = "month" in [str(name).strip().lower() for name in as_list(getattr(query, "control", None))]
+    if asks_for_month and all(baskets.times is None and not baskets.pairs_only for baskets in groups.values()):
+        raise PunnetError('`control="month"` needs a stream that was started with a `period` of hour, day or month.')
 
     def search(name: str, baskets: Baskets, own_query: AnyQuery) -> Findings:
         return stream.annotate(find(baskets, own_query), name, scope, own_query)

@@ -224,12 +224,13 @@ class Stream:
     def __repr__(self) -> str:
         return "\n".join(["<Stream>", *self.summary])
 
-    def groups(self, scope: Scope | None = None) -> list[tuple[str, Baskets]]:
+    def groups(self, scope: Scope | None = None, *, by_month: bool = False) -> list[tuple[str, Baskets]]:
         """Each group that `scope` asks about as weighted baskets, all with the same notes on the stream."""
         scope = scope or Scope()
         with self.viewing() as view:
             numbers, notes = view.chosen(scope), tuple(describing.summary(view, scope))
-            return [(view.names[n], replace(view.baskets(n, scope), notes=notes)) for n in numbers]
+            baskets_of = view.by_month if by_month else view.baskets
+            return [(view.names[n], replace(baskets_of(n, scope), notes=notes)) for n in numbers]
 
     def annotate(self, findings: Findings, name: str, scope: Scope, query: Query) -> Findings:
         """Add `n_periods` and `periods_held` to the rules of one group, if the stream has periods."""

@@ -188,7 +188,9 @@ class Tree:
         pool = self.names.filter(~self.is_leaf)[1:]
         pool = pool if classes_only else pl.concat([pool, self.names.filter(self.is_leaf)])
         by_folded = {known.casefold(): known for known in pool.head(_MOST_SUGGESTED_FROM)}
-        close = [by_folded[near] for near in difflib.get_close_matches(str(name).casefold(), by_folded)]
+        wanted = str(name).casefold()
+        near = difflib.get_close_matches(wanted, by_folded) or [known for known in by_folded if wanted in known.split()]
+        close = [by_folded[known] for known in near[:3]]
         widest = quoted(self.names.gather(self.children(ROOT)).to_list())
         advice = f"Did you mean {' or '.join(map(repr, close))}?" if close else f"Its top level is {widest}."
         raise PunnetError(f"`{option}` names {name!r}, which is not in the taxonomy. {advice}")

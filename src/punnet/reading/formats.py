@@ -163,6 +163,8 @@ FORMATS = (
 
 def open_file(file: File, options: ReadOptions, ragged: bool | None = None) -> Table:
     """`file` as a table. `ragged` says whether text is lines of items, where another file has settled it."""
+    if file.suffix == ".punnet":
+        raise PunnetError(f"{file.name} is a state: it keeps counts, not baskets. Give it to a verb, or merge it.")
     start = file.start()
     if not start:
         raise EmptyFile(f"{file.name} is empty.")

@@ -41,7 +41,7 @@ def named_items(items: Coded, names: Coded, notes: list[str], lines: pl.Series |
 
     A row stands for one order line, or for as many as `lines` says.
     """
-    pairs = pl.DataFrame({"item": items.codes, "name": names.codes, "len": 1 if lines is None else lines})
+    pairs = pl.DataFrame({"item": items.codes, "name": names.codes}).with_columns(len=1 if lines is None else lines)
     tallies = pairs.filter(pl.col("name") != ABSENT).group_by("item", "name").sum()
     tallies = tallies.sort("len", "name", descending=[True, False])
     commonest = tallies.unique("item", keep="first")

@@ -78,6 +78,8 @@ def _worded(row: Row, noun: str) -> Entry:
             f"Of these {counted(row['condition_count'], noun)}, {wording.percent(row['rate'])} have "
             f"{row['target']}, against {wording.percent(row['base_rate'])} overall."
         )
+        if (expected := wording.percent(wording.expected_rate(row))) != wording.percent(row["base_rate"]):
+            sentence += f" For such {noun}s {expected} would be expected."
         return Entry(row, conditions, sentence, relation)
     if relation == WHOLE:
         seen = wording.against_expected(row["major_count"], row["major_expected"], noun)

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from punnet.errors import PunnetError
-from punnet.model.rows import Ids, as_ids
+from punnet.model.rows import Counts, Ids, as_ids
 
 UNDATED = 0
 """The period of baskets with no time, and of all baskets in a stream without periods."""
@@ -23,6 +23,7 @@ _LENGTHS = {
     "year": ("M", 12),
 }
 PERIODS = tuple(_LENGTHS)
+WITHIN_A_MONTH = ("hour", "day", "month")
 _FIRST, _LAST = np.datetime64("0001-01-01T00", "h"), np.datetime64("9999-12-31T23", "h")
 _SPELLING = re.compile(r"\d{4}(-\d\d(-\d\d([T ]\d\d(:\d\d(:\d\d)?)?)?)?)?")
 
@@ -68,6 +69,12 @@ def start_of(number: int, period: str) -> datetime:
     unit, length = _LENGTHS[period]
     steps = (number - 1) * length
     return datetime.min + timedelta(hours=steps) if unit == "h" else datetime(steps // 12 + 1, steps % 12 + 1, 1)
+
+
+def months_of(numbers: Counts, period: str) -> pl.Series:
+    """The start of the month in which each period starts; null for `UNDATED`."""
+    starts = [None if number == UNDATED else start_of(number, period) for number in numbers.tolist()]
+    return pl.Series(starts, dtype=pl.Datetime("us")).dt.truncate("1mo")
 
 
 def span(first: int, last: int, period: str) -> str:

@@ -45,7 +45,7 @@ def write(view: View, file: BinaryIO) -> None:
     found = view.patterns
     if found.weights.min(initial=0) < 0:
         raise PunnetError("A grown file no longer reads as it did when it was counted. Nothing was saved.")
-    arrays = (
+    arrays: tuple[NDArray[Any], ...] = (
         view.periods,
         np.array([view.tally.baskets[period] for period in view.periods.tolist()]),
         view.totals.ravel(),

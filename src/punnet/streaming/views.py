@@ -113,6 +113,20 @@ class View:
         total = self.totals[chosen, number].sum(keepdims=True)
         return self._as_baskets(number, summed, total)[0]
 
+    def by_month(self, number: int, scope: Scope) -> Baskets:
+        """As `baskets`, with months kept apart and given as `times` where the counts allow control for them."""
+        period, chosen = self.state.settings.period, self.range_of(scope)
+        if period not in periods.WITHIN_A_MONTH or self.tally.groups[number].pairs_only:
+            return self.baskets(number, scope)
+        months = periods.months_of(self.periods[chosen], period)
+        distinct, month_of = months.unique(maintain_order=True), months.rle_id().to_numpy().astype(np.int64)
+        found = self._within(number, chosen)
+        found = found._replace(tags=month_of[np.searchsorted(self.periods[chosen], lists.periods_of(found))])
+        totals = np.zeros(len(distinct), np.int64)
+        np.add.at(totals, month_of, self.totals[chosen, number])
+        baskets, owners = self._as_baskets(number, PatternTable(found).patterns, totals)
+        return replace(baskets, times=distinct.gather(owners))
+
     def by_period(self, number: int, scope: Scope) -> tuple[Baskets, Ids, Counts]:
         """As `baskets` with periods kept apart; each row's period, from 0; and each period's total."""
         chosen = self.range_of(scope)

@@ -137,7 +137,8 @@ def unsound_parameters(parameters: dict[str, Any]) -> list[str]:
 _NEVER_NONE = ("alpha", "control", "by_group")
 _PARAMETERS: list[tuple[Callable[[Any], bool], str]] = [
     (is_whole, "min_count min_size max_size top least_count complete_from"),
-    (lambda value: _is_number(value) and 0 <= value <= 1, "alpha min_support min_confidence phi"),
+    (lambda value: _is_number(value) and 0 <= value <= 1, "alpha min_support min_confidence"),
+    (_is_number, "phi"),
     (lambda value: _is_number(value) or value == math.inf, "min_lift"),
     (lambda value: type(value) is str, "sort noun of method correction keep kind"),
     (_list_of(str), "control"),

@@ -31,7 +31,9 @@ def for_streaming(options: ReadOptions) -> ReadOptions:
         raise PunnetError(f"A stream keeps only counts of baskets, so it has no use for `{option}`.")
     for option in {"min_document_share", "max_document_share"} & options.given().keys():
         raise PunnetError(f"`{option}` needs all documents at once, which a stream never has. Use `stop_words`.")
-    if options.layout == "table" or options.target:
+    if options.target:
+        raise PunnetError("A stream counts every item alike. Give `target` later, when asking for its dependencies.")
+    if options.layout == "table":
         raise PunnetError(
             "A stream cannot read a table, whose bins and columns are chosen from all its rows at once. "
             "Give one-hot columns; or in Python `read` it with fixed `bins`, and `update` with the baskets."

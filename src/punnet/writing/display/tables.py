@@ -38,13 +38,14 @@ def columns_page(findings: Findings) -> Page:
 
 
 def target_page(findings: Findings) -> Page:
-    noun = wording.basket_noun(findings.parameters)
+    noun, is_controlled = wording.basket_noun(findings.parameters), bool(findings.parameters.get("control"))
     columns = [
         Column("where", lambda row: wording.joined(_conditions(row)), numeric=False),
         plain("target", "outcome", numeric=False),
         plain("condition_count", f"{noun}s"),
         Column("rate", lambda row: wording.percent(row["rate"])),
         Column("overall", lambda row: wording.percent(row["base_rate"])),
+        *[Column("expected", lambda row: wording.percent(wording.expected_rate(row)))] * is_controlled,
         p_column(findings),
         *extras(findings, ("condition_count", "rate", "base_rate")),
     ]
@@ -60,7 +61,8 @@ def target_page(findings: Findings) -> Page:
         f"against {wording.percent(first['base_rate'])} overall."
     )
     n_hidden = findings.frame.height - sum(len(section.lines) for section in sections)
-    return Page(sections, [example, wording.meaning_of_p(findings.parameters)], n_hidden)
+    expected = "More and less mean against the expected rate, which allows for what was controlled."
+    return Page(sections, [example, *[expected] * is_controlled, wording.meaning_of_p(findings.parameters)], n_hidden)
 
 
 def _conditions(row: Row) -> list[object]:

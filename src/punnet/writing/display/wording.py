@@ -91,6 +91,11 @@ def major_cell(row: Row, noun: str = "basket") -> str:
     return f"{cell}: {against_expected(row['major_count'], row['major_expected'], noun)}"
 
 
+def expected_rate(row: Row) -> float:
+    """The rate of a target's value that the test expected where the conditions hold."""
+    return float(row["expected"] / row["condition_count"])
+
+
 def p_value(log_p: float | None) -> str:
     """From its natural logarithm, so that no p is ever shown as 0: 0.012 or 6e-14 or 2e-1444."""
     if log_p is None or not math.isfinite(log_p):
