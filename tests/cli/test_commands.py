@@ -125,7 +125,14 @@ def test_an_empty_result_is_no_error(punnet):
         ("itemsets a.punnet baskets.txt", "only input"),
         ("itemsets", "INPUT"),
         ("rulez", "rules"),
-        # The output is judged before the input is looked for.
+        # Options and the output are judged before the input is looked for.
+        ("itemsets absent.txt --min-support 5", "--min-support must be"),
+        ("itemsets absent.txt --level aisle", "needs a --taxonomy"),
+        ("rules absent.txt --sort best", "--sort must be"),
+        ("dependencies absent.txt --alpha 2", "--alpha must be"),
+        ("compare absent.txt absent.txt --direction up", "--direction must be"),
+        ("contingency absent.txt --items a", "from 2 to 16"),
+        ("stream absent.txt --state s.punnet --period age", "--period must be"),
         ("itemsets absent.txt -o out.doc", "--format"),
         ("itemsets absent.txt --format doc", "--format must be"),
         ("itemsets absent.txt -o nowhere/out.csv", "no folder"),
@@ -156,7 +163,7 @@ def test_an_input_is_never_overwritten(punnet, folder, line):
 
 
 def test_running_out_of_memory_is_explained(punnet, monkeypatch):
-    monkeypatch.setattr("punnet.api.reading.read", lambda *_: bytearray(2**62))
+    monkeypatch.setattr("punnet.api.reading.read", lambda *_, **__: bytearray(2**62))
     assert "Out of memory" in punnet("itemsets baskets.txt").error
 
 

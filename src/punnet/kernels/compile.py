@@ -55,10 +55,12 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file = _CodeFiles(Path(self.cache_path, self._impl.filename_base))
+        # Now, not at the first call: after an upgrade, a running process would file old code as the new.
+        self._edition = numba.__version__ + _digest(Path(inspect.getfile(function)))
 
     def _index_key(self, signature: Any, codegen: Any) -> "_Key":
         variant = [str(argument) for argument in signature], codegen.magic_tuple(), numba.config.BOUNDSCHECK
-        return _Key(repr(variant), numba.__version__ + _digest(Path(inspect.getfile(self._py_func))))
+        return _Key(repr(variant), self._edition)
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         # Numba's own method first sets up the whole compiler, which takes longer than a small job.
