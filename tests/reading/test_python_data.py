@@ -203,3 +203,9 @@ def test_no_column_name_is_taken_for_a_pattern():
         {"*", "ab"},
         {"^a.*$", "ab"},
     ]
+
+
+@pytest.mark.parametrize("kind", [np.array, sp.csr_array])
+def test_a_target_is_an_item_of_a_matrix(kind):
+    found = pn.dependencies(kind([[1, 1], [0, 0]] * 30), target=1)
+    assert found.to_polars().select("items", "target").rows() == [([0, 1], 1)]

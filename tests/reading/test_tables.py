@@ -114,3 +114,11 @@ def test_a_row_of_totals_is_dropped_with_a_note(saved):
     baskets = pn.read(saved("shop,n\nN,1\nS,1\nTotal,2\n"), layout="table")
     assert sets_of(baskets) == [{"shop=N", "n=1"}, {"shop=S", "n=1"}]
     assert "1 row of totals" in notes_of(baskets)
+
+
+def test_a_target_is_found_as_any_column_is(saved):
+    rows = "a,yes\nb,no\n" * 30
+    by_case = pn.dependencies(saved(f"Plan,Churned\n{rows}", "named.csv"), target="churned")
+    by_position = pn.dependencies(pn.read(saved(rows), names=["column_1", "column_2"], target=2), target=2)
+    assert by_case.to_polars()["target"].cast(pl.String).str.starts_with("Churned=").to_list() == [True]
+    assert by_position.to_polars()["target"].cast(pl.String).str.starts_with("column_2=").to_list() == [True]

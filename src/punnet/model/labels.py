@@ -48,6 +48,11 @@ class Labels:
         by_folded = {str(name).casefold(): name for name in self.names}
         if (found := self.names.cast(pl.String).str.to_lowercase() == wanted.lower()).sum() == 1:
             return found.to_numpy()
+        if self.columns is not None:
+            # As when reading: in any letter case, or by position in a file with no header.
+            found = self.columns.cast(pl.String).str.to_lowercase().is_in([wanted.lower(), f"column_{wanted}"])
+            if self.columns.filter(found).n_unique() == 1:
+                return found.fill_null(False).to_numpy()
         close = difflib.get_close_matches(wanted.casefold(), by_folded, n=3)
         advice = f" Did you mean {' or '.join(repr(by_folded[name]) for name in close)}?" if close else ""
         raise PunnetError(f"`{option}` names {item!r}, which is not an item of these baskets.{advice}")

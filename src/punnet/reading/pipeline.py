@@ -74,10 +74,13 @@ def build(selection: Selection) -> Baskets:
 
 def _read_matrix(matrix: Any, options: ReadOptions) -> Baskets:
     given = options.given()
-    if options.layout in (None, "onehot") and given.keys() <= {"layout", "names"}:
+    is_sparse = hasattr(matrix, "tocsr")
+    # A target makes a table only of dense columns that have names.
+    harmless = {"layout", "names"} if options.names and not is_sparse else {"layout", "names", "target"}
+    if options.layout in (None, "onehot") and given.keys() <= harmless:
         rows, labels = matrix_rows(matrix, series_of(list(options.names)) if options.names else None)
         return Baskets(rows, labels, "onehot", details={"name": "a matrix", "format": "matrix", "options": given})
-    if hasattr(matrix, "tocsr"):
+    if is_sparse:
         raise PunnetError("A sparse matrix is one-hot, and takes only `names`. Choose its rows before reading.")
     names = usable_names(options.names or map(unnamed, range(1, matrix.shape[1] + 1)))
     if len(names) != matrix.shape[1]:
