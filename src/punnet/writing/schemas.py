@@ -15,7 +15,8 @@ _NEEDED = {
         "items": "item count",
     },
     "dependencies": {
-        "": "items direction count expected lift log_p major_present major_count major_expected",
+        "": "items direction count expected lift log_p chi2 cells "
+        "major_present major_absent major_count major_expected",
         "items": "item count",
     },
     "dependencies of columns": {
@@ -39,7 +40,7 @@ _NEEDED = {
 _NEEDED_IF_PRESENT = {"confidences": "given then confidence", "groups": "group n_baskets"}
 _GO_TOGETHER = {
     "antecedent": "consequent",
-    "base_rate": "target rate condition_count",
+    "base_rate": "base_rate target rate condition_count",
     "periods_held": "n_periods",
 }
 
@@ -71,6 +72,7 @@ def _are_lists(column: pl.Series, of: Callable[[pl.DataType], bool], least: int 
         isinstance(column.dtype, pl.List)
         and of(column.dtype.inner)  # type: ignore[arg-type]
         and bool((column.list.len() >= least).all())
+        and bool((column.list.len() == column.list.drop_nulls().list.len()).all())
     )
 
 

@@ -65,13 +65,12 @@ def _check_items(findings: Findings) -> None:
     if findings.kind == "dependencies":
         sizes = frame["items"].list.len().cast(pl.Int64)
         _require((sizes >= 2).all(), "a dependency has one item")
-        _require((sizes == 2).all() or "major_absent" in frame, "it has no column major_absent")
-        if "cells" in frame:
-            _require(frame["cells"].list.len().eq_missing(2.0**sizes).all(), "a table has too few or many cells")
+        _require(frame["cells"].list.len().eq_missing(2.0**sizes).all(), "a table has too few or many cells")
 
 
 def _check_counts(findings: Findings) -> None:
     frame = findings.frame
+    _require("lift" not in frame or not frame["lift"].has_nulls(), "a row of lift is empty")
     _require(findings.n_baskets > 0 or frame.is_empty(), "it has findings but no baskets")
     counts = [findings.tables["items"]["count"], *(frame[name] for name in _OUT_OF_ALL_BASKETS if name in frame)]
     for column in counts:
