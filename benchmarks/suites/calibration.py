@@ -27,8 +27,6 @@ class Null(NamedTuple):
     """Simulates data with nothing to find, and counts what is reported."""
     has_classic: bool = False
     """It also takes the options of `dependencies`, so that the classic method can stand beside it."""
-    is_promised: bool = True
-    """False for a limit that the manual states: a miss is shown, but is no fault."""
 
 
 def on_independent_items(random: Generator, **options: Any) -> int:
@@ -62,10 +60,7 @@ NULLS = {
     "target: Titanic, survival shuffled": Null(decisions.with_a_shuffled_target),
     "customer: loyal shoppers, 2,000 items": Null(partial(decisions.among_loyal_shoppers, n_items=2000)),
     "customer: loyal shoppers, 500 items": Null(partial(decisions.among_loyal_shoppers, n_items=500)),
-    "customer: loyal shoppers, 60 items": Null(partial(decisions.among_loyal_shoppers, n_items=60), is_promised=False),
-    "the same, controlled for the customer": Null(
-        partial(decisions.among_loyal_shoppers, n_items=60, control=["auto", "shopper"])
-    ),
+    "customer: loyal shoppers, 60 items": Null(partial(decisions.among_loyal_shoppers, n_items=60)),
 }
 PLANTED: dict[str, Callable[[Generator], bool]] = {
     **{
@@ -131,7 +126,7 @@ def false_findings(bench: Bench) -> None:
             classic = f"{repeat(partial(null.count_findings, **CLASSIC), runs).mean():,.0f}"
         share, low = share_with_interval(counts)
         table.row(case, share, "met" if np.mean(counts > 0) <= ALPHA else "MISSED", f"{counts.mean():.3f}", classic)
-        if low > ALPHA and null.is_promised:
+        if low > ALPHA:
             bench.faults.append(f"{title}: {case}: the family-wise error is {share}")
 
 

@@ -19,7 +19,7 @@ ONLINE_RETAIL = {"basket": "InvoiceNo", "item": "Description"}
         ("shops/groceries.csv", {}, {}, {"positive": 37, "negative": 6, "triples": 0}),
         ("shops/groceries.csv", {}, {"control": "none"}, {"positive": 347, "negative": 9}),
         ("fimi/mushroom.dat", {}, {}, {"pairs": 4084, "triples": 133}),
-        ("shops/online_retail.csv.gz", ONLINE_RETAIL, {}, 
+        ("shops/online_retail.csv.gz", ONLINE_RETAIL, {},
          {"baskets": 24446, "positive": 13807, "negative": 836, "triples": 0}),
         ("shops/online_retail.csv.gz", ONLINE_RETAIL, {"control": "none"}, {"positive": 534458, "negative": 49}),
         ("fimi/retail.dat", {}, {"control": "none"}, {"positive": 9240, "negative": 11, "triples": 4}),

@@ -42,6 +42,23 @@ def test_one_shopper_is_not_a_pattern(buyers, n_customers, kept):
     assert unfiltered["n_customers"].to_list() == [n_customers]
 
 
+def test_favourites_that_coincide_by_chance_are_not_a_pattern():
+    tastes = ["ab"] * 12 + ["a"] * 8 + ["b"] * 8 + ["c"] * 12
+    baskets = [[*taste, "z"] for taste in tastes for _ in range(40)]
+    loyal, strangers = np.repeat(range(len(tastes)), 40), range(len(baskets))
+    assert ("a", "b") in sets_of(pn.dependencies(read(baskets, strangers)))
+    assert ("a", "b") not in sets_of(pn.dependencies(read(baskets, loyal)))
+
+
+def design_effect(baskets, customers, items):
+    same_customer = np.equal.outer(customers, customers) & ~np.eye(len(baskets), dtype=bool)
+    product = 1
+    for item in items:
+        held = np.array([item in basket for basket in baskets])
+        product *= np.clip(np.outer(held - held.mean(), held - held.mean())[same_customer].mean() / held.var(), 0, 1)
+    return 1 + same_customer.sum() / len(baskets) * product
+
+
 @pytest.mark.parametrize("control", ["none", "size"])
 @pytest.mark.parametrize("seed", range(6))
 def test_against_a_brute_force(seed, control):
@@ -49,7 +66,8 @@ def test_against_a_brute_force(seed, control):
     customers = np.minimum(np.random.default_rng(seed).geometric(0.2, len(baskets)), 12).tolist()
     everything = pn.dependencies(read(baskets, customers), control=control, min_customers=1, alpha=0.3)
     expected = set()
-    for items, direction, n_customers in everything.to_polars()["items", "direction", "n_customers"].rows():
+    rows = everything.to_polars()["items", "direction", "n_customers", "log_p"].rows()
+    for items, direction, n_customers, first_log_p in rows:
         cells = [
             cell
             for cell in range(1, 2 ** len(items))
@@ -67,7 +85,8 @@ def test_against_a_brute_force(seed, control):
             naive.controlled_test(rest, items)[:2] if controlled else naive.exact_test(naive.table_of(rest, items))
         )
         threshold = math.log(0.3) - everything.parameters["log_divisors"][str(len(items))]
-        if n_customers >= 5 and log_p <= threshold and side == direction:
+        beyond_habit = first_log_p <= threshold * design_effect(baskets, customers, items)
+        if n_customers >= 5 and log_p <= threshold and side == direction and beyond_habit:
             expected.add(tuple(items))
     assert sets_of(pn.dependencies(read(baskets, customers), control=control, alpha=0.3)) == expected
 

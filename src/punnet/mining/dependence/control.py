@@ -90,7 +90,7 @@ def size_bins(sizes: NDArray[np.integer]) -> Ids:
     """Sizes up to 15 stand alone; above that, each doubling is cut into eight bins."""
     sizes_seen = np.arange(sizes.max(initial=0) + 1)
     shift = np.maximum(0, np.frexp(sizes_seen)[1] - 4)
-    return as_ids((sizes_seen >> shift) + 8 * shift)[sizes]
+    return as_ids((sizes_seen >> shift) + 8 * shift).take(sizes)
 
 
 def factor_codes(baskets: Baskets, factors: Sequence[str]) -> Ids:
@@ -131,6 +131,7 @@ def stratify(
         return Strata(codes, np.repeat(codes, lengths))
     home_bins = size_bins(baskets.sizes)
     first_stratum = codes * np.int64(n_bins or home_bins.max(initial=0) + 1)
+    repeats: int | Counts
     if baskets.hierarchy:
         others = np.repeat(baskets.sizes, lengths) - baskets.hierarchy.leaf_counts[ranking.entries(baskets.rows)]
         moved, repeats = np.repeat(first_stratum, lengths) + size_bins(others), 1

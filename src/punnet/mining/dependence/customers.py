@@ -1,8 +1,10 @@
-"""One shopper is not a pattern: count the customers behind each finding, and retest it without its heaviest."""
+"""One shopper is not a pattern: who is behind each finding, how loyal they are, and whether one carries it."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from punnet.kernels.dependence.customers import find_witnesses, take_out_customers
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE
@@ -11,7 +13,7 @@ from punnet.mining.dependence.climbing import Judge
 from punnet.mining.dependence.counting import LocalCounter
 from punnet.mining.dependence.found import Found
 from punnet.mining.ranked import cut_by_work
-from punnet.model.rows import Counts, Flags, Ids, as_ids, offsets_of
+from punnet.model.rows import Counts, Flags, Floats, Ids, as_ids, offsets_of
 from punnet.workers import checkpoint, run_pieces
 
 DEFAULT_MIN_CUSTOMERS = 5
@@ -48,6 +50,37 @@ class Customers:
         rows_read = np.diff(units.holders.offsets)[found.sets].sum(1)
         run_pieces(work, cut_by_work(rows_read, _ROWS_PER_PIECE), self._threads, "Counting customers")
         return n_customers, heaviest
+
+    def design_effects(self, sets: Ids) -> Floats:
+        """How many times wider each set's count varies by chance, given how loyal customers are to its items.
+
+        It is Kish's 1 + (m - 1) x correlation, where tastes that are independent multiply their correlations.
+        """
+        visits = self._visits
+        effects: Floats = 1 + (visits @ visits / visits.sum() - 1) * self._loyalties[sets].prod(1)
+        return effects
+
+    @cached_property
+    def _visits(self) -> Floats:
+        return np.bincount(self._of_row, self._units.rows.weights).astype(np.float64)
+
+    @cached_property
+    def _loyalties(self) -> Floats:
+        """For each rank, the correlation between its presence in two baskets of one customer, at least 0."""
+        rows, holders, visits = self._units.rows, self._units.holders, self._visits
+        ranks = np.repeat(np.arange(self._units.n_ranks), np.diff(holders.offsets))
+        bought = pl.DataFrame({"rank": ranks, "who": self._of_row[holders.rows], "n": rows.weights[holders.rows]})
+        rank, who, times = (column.to_numpy() for column in bought.group_by("rank", "who").sum().sort("rank", "who"))
+
+        def by_rank(values: Floats | Counts) -> Floats:
+            return np.bincount(rank, values, self._units.n_ranks).astype(np.float64)
+
+        n, squares = visits.sum(), visits @ visits
+        share = by_rank(times) / n
+        spread = by_rank(times * (times - 2 * share[rank] * visits[who])) + share**2 * squares
+        variance = share * (1 - share)
+        most = (squares - n) * variance
+        return np.divide(spread - n * variance, most, out=np.zeros(len(most)), where=most > 0).clip(0, 1)
 
     def survive(self, found: Found, heaviest: Counts, judge: Judge, controlled: bool) -> Flags:
         """Whether each finding passes the same test, the same way, once all of one customer's baskets are gone."""

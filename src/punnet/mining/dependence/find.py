@@ -53,11 +53,10 @@ def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annota
     search.run()
 
     frames = [_frame_of_level(level.found, search, counter, ranking, baskets) for level in search.levels]
-    if query.min_customers and query.min_customers > 1:
-        n_dropped = sum(len(level.found.sets) for level in search.levels) - sum(frame.height for frame in frames)
+    if n_dropped := sum(len(level.found.sets) for level in search.levels) - sum(frame.height for frame in frames):
         notes.append(
-            f"Left out {counted(n_dropped, 'finding')} resting on fewer than {query.min_customers} "
-            "customers, or on one above all. `min_customers=1` keeps such findings."
+            f"Left out {counted(n_dropped, 'finding')} resting on fewer than {query.min_customers} customers, "
+            "on one above all, or on repeat buying. `min_customers=1` keeps such findings."
         )
     notes += limit_notes + ([] if query.classic else summary.suggest_dates(baskets, control))
     frame = pl.concat(frames, how="diagonal")
@@ -125,11 +124,10 @@ def _frame_of_level(
         n_customers, heaviest = customers.behind(found)
         frame = frame.with_columns(n_customers=n_customers)
         if query.min_customers and query.min_customers > 1:
-            rows = np.flatnonzero(n_customers >= query.min_customers)
-            controlled = search.controlled and found.size == 2
-            frame = frame[
-                rows[customers.survive(found.take(rows), heaviest[rows], search.judge(found.size), controlled)]
-            ]
+            judge, controlled = search.judge(found.size), search.controlled and found.size == 2
+            beyond_habit = found.log_p <= judge.log_threshold * customers.design_effects(found.sets)
+            rows = np.flatnonzero((n_customers >= query.min_customers) & beyond_habit)
+            frame = frame[rows[customers.survive(found.take(rows), heaviest[rows], judge, controlled)]]
     return frame
 
 

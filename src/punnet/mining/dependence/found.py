@@ -42,7 +42,7 @@ class Found(NamedTuple):
         return cls(*(np.concatenate(columns) for columns in zip(nothing, *parts, strict=True)))
 
     def take(self, rows: NDArray[Any]) -> "Found":
-        return self._make(column[rows] for column in self)
+        return Found._make(column[rows] for column in self)
 
     @property
     def size(self) -> int:
