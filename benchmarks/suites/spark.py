@@ -70,7 +70,7 @@ def race_mllib(spark: Any, bench: Bench, table: Table, case: str) -> str:
     ours = median(timed(job)[0] for _ in range(bench.repeats))
     cells = case, f"{found.height:,}", f"{ours:.3g}"
 
-    mllib_itemsets(frame, 0.02)  # A light job, for the JVM to compile MLlib's code.
+    mllib_itemsets(frame.limit(1_000), 0.02)  # A light job, for the JVM to compile MLlib's code.
     support, limit = (count - 0.5) / frame.count(), MLLIB_PATIENCE * bench.limit
     alarm = Timer(limit, spark.sparkContext.cancelAllJobs)
     alarm.start()
