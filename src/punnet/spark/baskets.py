@@ -1,5 +1,6 @@
 """Baskets whose rows are on a cluster. The driver knows their labels and a few counts, and no basket."""
 
+import operator
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -80,7 +81,7 @@ class SparkBaskets(Baskets):
     def changed(self, step: Callable[[Baskets], Baskets], **known: Any) -> "SparkBaskets":
         """With `step` applied to every block as it is opened, and the items counted anew."""
         open_block = self.open
-        counts = self.total(lambda baskets: _item_counts(step(baskets)), np.add)
+        counts = self.total(lambda baskets: _item_counts(step(baskets)), operator.add)
         return replace(self, open=lambda block: step(open_block(block)), item_counts=counts, **known)
 
     def in_scope(self, scope: Scope) -> "SparkBaskets":

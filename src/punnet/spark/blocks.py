@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -103,7 +104,7 @@ class Reader:
         has_month = self.options.time is None and match_column("month", columns)
         own = [factor for factor in factors if factor != "month" or has_month]
         extra = [column for factor in own for column in Sql.parse(factor, columns, "control").columns]
-        return self.read(frame, extra, lambda *parts: self._block(*parts, factors))
+        return self.read(frame, extra, partial(self._block, factors=factors))
 
     def read(
         self, frame: Frame, extra: Sequence[str], keep: Callable[[Baskets, Parts, pl.DataFrame], Value]

@@ -78,7 +78,7 @@ class Spread(Generic[Value]):
             sizes = self._frame.select("key", sql.spark_partition_id()).collect()
         self.n_values = len(sizes)
         self.size: int = sum(size for size, _ in sizes)
-        self._n_partitions: int = len({partition for _, partition in sizes})
+        self._n_partitions: int = 1 + max((partition for _, partition in sizes), default=0)
 
     @property
     def parallelism(self) -> int:
