@@ -151,6 +151,7 @@ def test_a_mistake_gets_one_line(punnet, line, words):
         f"{ORDERS} -o ./orders.csv",
         f"{ORDERS} -o link.csv",
         ". -o orders.csv",
+        "*.csv -o orders.csv",
         "baskets.txt --taxonomy orders.csv -o orders.csv",
         "baskets.txt --stop-words orders.csv -o orders.csv",
     ],
