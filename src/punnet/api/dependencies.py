@@ -75,7 +75,7 @@ def dependencies(
         cell_count: Test a set only if `cell_fraction` of its table's cells hold this many baskets.
         cell_fraction: See `cell_count`; 0.26 by default.
         min_customers: With `customer` named, the fewest that a finding must rest on; 5 by default.
-            It must also survive without its heaviest one, unless this is 1.
+            Unless this is 1, it must also survive without its heaviest one, and allowing for repeat buying.
         min_size: Report only sets of this many items or more.
         max_size: The largest sets to test. By default 3, or fewer with a note where that would take too long.
         containing: Report only sets that hold these items.

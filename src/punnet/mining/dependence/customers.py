@@ -80,7 +80,8 @@ class Customers:
         spread = by_rank(times * (times - 2 * share[rank] * visits[who])) + share**2 * squares
         variance = share * (1 - share)
         most = (squares - n) * variance
-        return np.divide(spread - n * variance, most, out=np.zeros(len(most)), where=most > 0).clip(0, 1)
+        loyalties: Floats = np.divide(spread - n * variance, most, out=np.zeros(len(most)), where=most > 0)
+        return loyalties.clip(0, 1)
 
     def survive(self, found: Found, heaviest: Counts, judge: Judge, controlled: bool) -> Flags:
         """Whether each finding passes the same test, the same way, once all of one customer's baskets are gone."""
