@@ -17,8 +17,9 @@ test: .venv-test/ready
 	.venv-test/bin/pytest -n auto --maxprocesses 4 $(ARGS)
 
 # Kernels do not check their indices; here Numba does it for them, on the small tests.
+# The C library also fills new memory with litter, which shows up a kernel that reads what it never wrote.
 test-bounds: .venv-test/ready
-	NUMBA_BOUNDSCHECK=1 .venv-test/bin/pytest -n auto --maxprocesses 4 --no-public-data \
+	NUMBA_BOUNDSCHECK=1 MALLOC_PERTURB_=128 .venv-test/bin/pytest -n auto --maxprocesses 4 --no-public-data \
 		--ignore tests/cli --ignore tests/report --ignore tests/test_manual.py $(ARGS)
 
 # Install the wheel, and the last commit by its git URL, and run each outside the checkout.

@@ -64,6 +64,21 @@ def test_repacked_levels_count_right(kind, n_rare):
     assert listed(pn.itemsets(baskets, min_count=600, kind=kind, threads=7)) == found
 
 
+@pytest.mark.parametrize("litter", [2**63 - 1, -(2**63), -1, 0, 2])
+def test_what_memory_held_before_changes_nothing(litter, monkeypatch):
+    baskets, _ = wide_dense_baskets(0)
+    expected = listed(pn.itemsets(baskets, min_count=600, kind="closed"))
+    empty = np.empty
+
+    def littered(shape, dtype=float):
+        return empty(shape, dtype) if dtype is not np.int64 else np.zeros(shape, dtype) + litter
+
+    monkeypatch.setattr(np, "empty", littered)
+    found = pn.itemsets(baskets, min_count=600, kind="closed")
+    monkeypatch.undo()
+    assert listed(found) == expected
+
+
 @pytest.mark.parametrize("weight", [1, 3])
 @pytest.mark.parametrize("kind", KINDS)
 def test_very_sparse_levels_count_right(kind, weight):

@@ -5,6 +5,7 @@ An offer is an item to suggest to the baskets that hold all of a condition. Offe
 
 from typing import NamedTuple
 
+from punnet.kernels.bits import scramble
 from punnet.kernels.compile import inner, kernel
 from punnet.model.rows import Counts, Flags, Ids, Rows
 
@@ -13,7 +14,6 @@ ITEM, OFFER, CHILD = range(3)
 """The columns of a branch. It leads on its item to a child, or, with a child of -1, offers its item."""
 
 _BARRED = -1
-_GOLDEN = 0x61C8864680B583EB
 _WORK_A_CALL = 1 << 25
 
 
@@ -75,7 +75,7 @@ def _add_branch(trie: Growing, parent: int, item: int, offer: int, child: int) -
 @inner
 def _child(trie: Growing, parent: int, item: int, offer: int) -> int:
     mask = len(trie.slots) - 1
-    slot = ((parent * _GOLDEN + item) * _GOLDEN >> 32) & mask
+    slot = scramble(scramble(parent) ^ item) >> 32 & mask
     while trie.slots[slot]:
         branch = trie.slots[slot] - 1
         if trie.parents[branch] == parent and trie.branches[branch, ITEM] == item:

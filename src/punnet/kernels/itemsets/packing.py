@@ -6,7 +6,7 @@ With at most 64 columns, a row is one word: its pattern. A pile is a run of (pat
 
 import numpy as np
 
-from punnet.kernels.bits import lowest_bit
+from punnet.kernels.bits import lowest_bit, scramble
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.itemsets.records import CLOSED, Record, Records
 from punnet.kernels.vectors import BLOCK
@@ -15,7 +15,8 @@ from punnet.model.rows import Counts, Rows
 MOST_COLUMNS = 64
 _TABLE_BITS = 14
 _TABLE = 1 << _TABLE_BITS
-_SCRAMBLE = 0x2545F4914F6CDD1D
+_OFFSET = (1 << 48) - 2
+"""Makes an offset of whatever a slot holds. Compiled code assumes that no sum overflows."""
 
 
 @inner
@@ -50,9 +51,9 @@ def _add_to_pile(words: Counts, pile: int, end: int, pattern: int, weight: int, 
 
     The table is never cleared and may forget: a missed merge costs only time.
     """
-    slot = pile - 1 - (((pattern & key) * _SCRAMBLE >> (64 - _TABLE_BITS)) & (_TABLE - 1))
-    seen = pile + (words[slot] & ~1)
-    if pile <= seen < end and not (words[seen] ^ pattern) & key:
+    slot = pile - 1 - (scramble(pattern & key) >> (64 - _TABLE_BITS) & (_TABLE - 1))
+    seen = pile + (words[slot] & _OFFSET)
+    if seen < end and not (words[seen] ^ pattern) & key:
         words[seen] &= pattern
         words[seen + 1] += weight
         return end

@@ -1,5 +1,7 @@
 """Which rules are essential or productive. Each kernel sets `kept[i]` for `rules[i]`."""
 
+import numpy as np
+
 from punnet.kernels.bits import lowest_bit, popcount
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.rules.index import Index, find, removable
@@ -32,8 +34,9 @@ def mark_essential(index: Index, terms: Terms, best_superset: Counts, rules: Ids
 
 @inner
 def is_above(a: int, b: int, c: int, d: int) -> bool:
-    """a / b > c / d, exactly. If the quotients round alike, wrapped products still subtract right."""
-    return a / b > c / d or (a / b == c / d and a * d - c * b > 0)
+    """a / b > c / d, exactly. If the quotients round alike, unsigned products, which wrap, still subtract right."""
+    gap = np.int64(np.uint64(a) * np.uint64(d) - np.uint64(c) * np.uint64(b))
+    return bool(a / b > c / d or (a / b == c / d and gap > 0))
 
 
 @kernel

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from punnet.kernels.bits import scramble
 from punnet.kernels.compile import inner, kernel
 from punnet.model.rows import Counts, Ids
 
@@ -9,7 +10,6 @@ PERIOD_BITS = 32
 
 _ROW_BITS = 32
 _ROW_MASK = (1 << _ROW_BITS) - 1
-_GOLDEN = 0x1E3779B97F4A7C15
 
 
 class Patterns(NamedTuple):
@@ -26,8 +26,8 @@ class Patterns(NamedTuple):
 
 @inner
 def _scrambled(value: int) -> int:
-    value = (value + 1) * _GOLDEN
-    return (value ^ (value >> 29)) * _GOLDEN
+    value = scramble(~value)
+    return scramble(value ^ (value >> 29))
 
 
 @inner
@@ -43,7 +43,7 @@ def _is_marked(table: Patterns, row: int, size: int, marks: Counts, stamp: int) 
 def add_patterns(table: Patterns, n_rows: int, slots: Counts, new: Patterns, marks: Counts, first_stamp: int) -> int:
     """Add `new` to the first `n_rows` of `table`, which has room for all of it. Returns the rows then in use.
 
-    A slot is 0, or 31 bits of hash above a row number plus 1. The hash is a sum, and equality is checked by
+    A slot is 0, or 31 bits of hash above a row number plus 1. The hash ignores order, and equality is checked by
     stamping nodes in `marks`, so no pattern is ever sorted. No mark may have reached `first_stamp`.
     """
     last_slot = len(slots) - 1
@@ -52,7 +52,7 @@ def add_patterns(table: Patterns, n_rows: int, slots: Counts, new: Patterns, mar
         first, last = new.offsets[pattern], new.offsets[pattern + 1]
         total = _scrambled(~tag)
         for entry in range(first, last):
-            total += _scrambled(new.nodes[entry])
+            total ^= _scrambled(new.nodes[entry])
             marks[new.nodes[entry]] = stamp
         hashed = (_scrambled(total) >> _ROW_BITS) & (_ROW_MASK >> 1)
         slot, row = hashed & last_slot, n_rows
