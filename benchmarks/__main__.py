@@ -18,6 +18,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=5, metavar="N", help="timed runs after a warm-up (5)")
     parser.add_argument("--limit", type=float, default=30, metavar="S", help="seconds allowed a peer (30)")
     parser.add_argument("--reuse", action="store_true", help="take the peers' timings from earlier runs")
+    parser.add_argument("--gc-off", action="store_true", help="turn Python's garbage collector off for every tool")
     parser.add_argument("--simulations", type=int, default=200, metavar="N", help="runs a calibration (200)")
     options = vars(parser.parse_args())
     chosen = options.pop("suites") or names

@@ -4,7 +4,7 @@ import pickle
 from dataclasses import dataclass, field
 
 from benchmarks.scratch import scratch
-from benchmarks.trials import Measurement, Tool, measure
+from benchmarks.trials import Measurement, Terms, Tool, measure
 
 _PEER_TIMINGS = "peer-timings.pickle"
 _OUR_PATIENCE = 10
@@ -17,6 +17,7 @@ class Bench:
     repeats: int = 5
     limit: float = 30
     reuse: bool = False
+    gc_off: bool = False
     simulations: int = 200
     faults: list[str] = field(default_factory=list)
     """Disagreements and failures. Any makes the run exit with 1; a missed target does not."""
@@ -32,11 +33,11 @@ class Bench:
     def measure(self, tool: Tool, is_peer: bool = False, limit: float | None = None) -> Measurement:
         """Measure a tool, once however many tables show it."""
         limit = min(self.limit, limit or self.limit) if is_peer else _OUR_PATIENCE * self.limit
-        key = repr((tool.func.__module__, tool.func.__name__, tool.args, tool.keywords))
+        key = repr((tool.func.__module__, tool.func.__name__, tool.args, tool.keywords, self.gc_off))
         known = self._measured.get(key)
         if known and (known.status != "timeout" or known.seconds >= limit):
             return known
-        measured = self._measured[key] = measure(tool, self.repeats, limit, is_peer)
+        measured = self._measured[key] = measure(tool, Terms(self.repeats, limit, is_peer, self.gc_off))
         if is_peer and measured.status != "skipped":
             scratch(_PEER_TIMINGS).write_bytes(pickle.dumps(_saved_timings() | {key: measured}))
         return measured

@@ -27,6 +27,7 @@ MEMORY_BYTES = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 _SLOW_SECONDS = 3
 """A peer's first run that takes longer is its only one."""
 _UNTIMED_LIMIT = 600
+_WATCH_SECONDS = 0.25
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -37,11 +38,16 @@ class Answer(NamedTuple):
     digest: Any = None
 
 
+def _peak_of(process: int | None) -> int:
+    """A process's peak resident bytes on Linux. Elsewhere, or once it has ended, 0."""
+    with suppress(OSError, IndexError):
+        return 1024 * int(Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0])
+    return 0
+
+
 def own_peak(result: Any = None) -> int:
     # On Linux, ru_maxrss starts from the parent's peak.
-    with suppress(FileNotFoundError):
-        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    return _MAXRSS_UNIT * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return _peak_of(os.getpid()) or _MAXRSS_UNIT * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 class Trial(NamedTuple):
@@ -90,25 +96,36 @@ class Measurement:
         return median(self.times)
 
 
-def measure(tool: Tool, repeats: int, limit: float, is_peer: bool) -> Measurement:
+class Terms(NamedTuple):
+    repeats: int
+    limit: float
+    is_peer: bool
+    gc_off: bool = False
+
+
+def measure(tool: Tool, terms: Terms) -> Measurement:
     # Compiling or making an input swells a process's memory, so after either a new process is measured.
-    measured = _supervise(tool, repeats, limit, is_peer, give_up_if_cold=True)
-    return measured or _supervise(tool, repeats, limit, is_peer, give_up_if_cold=False)
+    return _supervise(tool, terms, give_up_if_cold=True) or _supervise(tool, terms, give_up_if_cold=False)
 
 
-def _supervise(tool: Tool, repeats: int, limit: float, is_peer: bool, give_up_if_cold: bool) -> Any:
+def _supervise(tool: Tool, terms: Terms, give_up_if_cold: bool) -> Any:
     """Start `_work`, which announces the time allowed for each of its steps and ends with its outcome."""
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
-    worker = context.Process(target=_work, args=(sender, tool, repeats, limit, is_peer, give_up_if_cold))
+    worker = context.Process(target=_work, args=(sender, tool, terms, give_up_if_cold))
     worker.start()
     sender.close()
     try:
         message: Any = _UNTIMED_LIMIT
         while isinstance(message, int | float):
-            if not receiver.poll(message):
-                if message == limit:
-                    return Measurement("timeout", [limit])
+            deadline = time.monotonic() + message
+            while not receiver.poll(min(_WATCH_SECONDS, max(0, deadline - time.monotonic()))):
+                if _peak_of(worker.pid) > MEMORY_BYTES // 2:  # Some would take the whole machine down.
+                    return Measurement("failed", reason="it took over half of the machine's memory")
+                if time.monotonic() < deadline:
+                    continue
+                if message == terms.limit:
+                    return Measurement("timeout", [terms.limit])
                 return Measurement("failed", reason="an untimed step never ended")
             message = receiver.recv()
         return message
@@ -128,11 +145,11 @@ class _ColdWatcher(progress.Watcher):
         self.cold = True
 
 
-def _work(parent: Connection, tool: Tool, repeats: int, limit: float, is_peer: bool, give_up_if_cold: bool) -> None:
+def _work(parent: Connection, tool: Tool, terms: Terms, give_up_if_cold: bool) -> None:
     os.setpgrp()  # So that a time-out ends the commands that a trial started, too.
-    if is_peer:  # Some would take the whole machine down.
-        with suppress(ValueError):
-            resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES * 2 // 3,) * 2)
+    repeats, limit, is_peer, gc_off = terms
+    if gc_off:
+        gc.disable()
     try:
         with progress.watched_by(watcher := _ColdWatcher()):
             trial = tool()
@@ -157,9 +174,7 @@ def _work(parent: Connection, tool: Tool, repeats: int, limit: float, is_peer: b
 
 
 def _time(trial: Trial) -> tuple[float, Any]:
-    # As in timeit. The collector would slow the peers that return millions of tuples.
     gc.collect()
-    gc.disable()
     start = time.perf_counter()
     result = trial.run()
     return time.perf_counter() - start, result
