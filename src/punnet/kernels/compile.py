@@ -1,4 +1,4 @@
-"""The two decorators that turn Python functions into machine code, and the cache of that code."""
+"""The decorators that turn Python functions into machine code, and the cache of that code."""
 
 import hashlib
 import inspect
@@ -47,6 +47,11 @@ def kernel(function: Function) -> Function:
 def inner(function: Function) -> Function:
     """A step of a kernel. Called from Python, it stays a plain function."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A step that is copied into each caller, so that it is vectorised there or fitted to constant arguments."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 class _KernelCache(FunctionCache):  # type: ignore[misc]

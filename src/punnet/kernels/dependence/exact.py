@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from punnet.kernels.bits import popcount
-from punnet.kernels.compile import inner, kernel
+from punnet.kernels.compile import inlined, inner, kernel
 from punnet.model.rows import Counts, Floats
 
 Cells = Counts | tuple[int, int, int, int]
@@ -18,16 +18,16 @@ LOG_2 = math.log(2)
 _HUGE = 1e150
 _LOG_HUGE = math.log(_HUGE)
 _SMALL = 4096
-_LOG_WIDEST_SMALL_TABLE = math.log(1 + math.sqrt(2 * math.pi * _SMALL))
+_LOG_ROOT_SMALL = math.log(_SMALL) / 2
 
 
-@inner
+@inlined
 def is_odd(cell: int, n_cells: int) -> int:
     """1 if an odd number of items is absent in this cell, else 0."""
     return popcount(cell ^ (n_cells - 1)) & 1
 
 
-@inner
+@inlined
 def _log_side(cells: Cells, rising_odd: int) -> float:
     """ln of the weight of all tables on one side of the observed one, whose own weight is 1."""
     weight, total, log_scale = 1.0, 0.0, 0.0
@@ -57,7 +57,7 @@ def _log_tail(near: float, far: float) -> float:
     return tail - _log_add(tail, far)
 
 
-@inner
+@inlined
 def two_sided(cells: Counts) -> tuple[float, int]:
     """ln of twice the smaller tail, and the sign of the interaction (0 where the tails weigh the same)."""
     above, below = _log_side(cells, 0), _log_side(cells, 1)
@@ -72,18 +72,14 @@ def log_upper_tail(both: int, a_count: int, b_count: int, n: int) -> float:
     return _log_tail(_log_side(cells, 0), _log_side(cells, 1))
 
 
-@inner
+@inlined
 def may_reach(cells: Counts, log_threshold: float) -> bool:
     """False only if ln p is certainly above the threshold. It spares nearly all exact sums."""
     even, odd, even_next, odd_next, least_even, least_odd = 1.0, 1.0, 1.0, 1.0, math.inf, math.inf
     for first in range(0, len(cells), 2):
         even_cell = np.uintp(first + is_odd(first, len(cells)))
         even_count, odd_count = float(cells[even_cell]), float(cells[even_cell ^ np.uintp(1)])
-        even, even_next, least_even = (
-            even * even_count,
-            even_next * (even_count + 1),
-            min(least_even, even_count),
-        )
+        even, even_next, least_even = even * even_count, even_next * (even_count + 1), min(least_even, even_count)
         odd, odd_next, least_odd = odd * odd_count, odd_next * (odd_count + 1), min(least_odd, odd_count)
     if even_next * odd_next == math.inf:
         return True
@@ -91,17 +87,25 @@ def may_reach(cells: Counts, log_threshold: float) -> bool:
     ratio, falling_odd = max(even_falling, odd_falling), odd_falling > even_falling
     if ratio == 0:
         return log_threshold >= 0
-    # The floor below, loosened until it needs no logarithm, already settles most small tables.
-    least, excess = least_odd if falling_odd else least_even, max(0.0, ratio - 1)
-    allowance = -log_threshold - _LOG_WIDEST_SMALL_TABLE - 0.5 - len(cells) / 16
-    if (least <= _SMALL) & ((least / 2 + 1 / 8) * excess * excess < allowance * ratio):
+    # Had only the smallest cell changed with t, it would be a Poisson count. The others make the far side lighter.
+    least = min(least_even, least_odd)
+    mean = least / ratio if (least_odd < least_even) == falling_odd else (least + 1) * ratio
+    allowance = LOG_2 - log_threshold - 1
+    if (least <= _SMALL) & ((least - mean) * (least - mean) < (allowance - _LOG_ROOT_SMALL) * mean):
+        return False  # The next test, loosened until it needs no logarithm.
+    if least * math.log(max(1.0, least) / mean) + mean - least + math.log(least + 1) / 2 < allowance:
         return False
+    return _normal_floor(cells, ratio, falling_odd) <= log_threshold
+
+
+@inner
+def _normal_floor(cells: Counts, ratio: float, falling_odd: bool) -> float:
+    """A floor on ln p from the first step's `ratio` and all the cells that fall. It is best where all are large."""
     curvature = 0.0
     for first in range(0, len(cells), 2):
         curvature += 1 / cells[first + (is_odd(first, len(cells)) ^ falling_odd)]
     slope = max(0.0, math.log(ratio) + curvature / 2)
-    peak = slope * slope / (2 * curvature)
-    return LOG_2 - peak - math.log(1 + math.sqrt(2 * math.pi / curvature)) <= log_threshold
+    return LOG_2 - slope * slope / (2 * curvature) - math.log(1 + math.sqrt(2 * math.pi / curvature))
 
 
 @kernel

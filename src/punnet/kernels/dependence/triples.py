@@ -4,9 +4,12 @@ A triple can pass its threshold only if the tables beside its own weigh at least
 The bounds here are ceilings on that weight, so skipping by them loses nothing.
 """
 
+import math
 from typing import NamedTuple
 
-from punnet.kernels.compile import inner, kernel
+import numpy as np
+
+from punnet.kernels.compile import inlined, inner, kernel
 from punnet.kernels.dependence.pairs import Candidates, Items
 from punnet.model.rows import Counts, Flags, Floats, Ids
 
@@ -16,7 +19,19 @@ class Edges(NamedTuple):
 
     offsets: Counts
     partners: Ids
-    joint: Counts
+    joint: Floats
+
+
+class Scratch(NamedTuple):
+    """A place for each rank."""
+
+    tally: Floats
+    """Zero before and after."""
+    counts: Floats
+    with_unit: Floats
+    alone: Floats
+    possible: Flags
+    positions: Ids
 
 
 @inner
@@ -65,17 +80,47 @@ def cap_pairs(pairs: Ids, joint: Counts, most: Counts, caps: Counts) -> None:
         most[partner] = max(most[partner], joint[pair])
 
 
-@inner
-def _may_depend(ab: int, ac: int, bc: int, a: int, b: int, c: int, none: int, least_ratios: Floats) -> bool:
+@inlined
+def _least_ratio(n_steps: float, log_needed: float) -> float:
+    """The least first step that reaches the needed weight in `n_steps`, or a little less: n (needed^(1/n) - 1)."""
+    root = 1 + log_needed / (n_steps * 1024)
+    for _ in range(10):  # (1 + x / 1024)^1024 is just under e^x, and unlike that it can be vectorised.
+        root *= root
+    return max(n_steps * (root - 1) - 1e-12 * n_steps, log_needed)
+
+
+@inlined
+def _may_depend(ab: float, ac: float, bc: float, a: float, b: float, c: float, none: float, log_needed: float) -> bool:
     """Whether some joint count would pass. a, b, c and none are the cells as they are with a joint count of 0."""
-    low, high = -min(0, a, b, c), min(ab, ac, bc, none)
-    ratio = least_ratios[min(high - low, len(least_ratios) - 1)]
-    rising = float(ab - low) * (ac - low) * (bc - low) * (none - low)
-    falling = float(high) * (a + high) * (b + high) * (c + high)
-    return bool(
+    low, high = -min(0.0, a, b, c), min(ab, ac, bc, none)
+    ratio = _least_ratio(high - low, log_needed)
+    rising = (ab - low) * (ac - low) * (bc - low) * (none - low)
+    falling = high * (a + high) * (b + high) * (c + high)
+    return (high > low) & (
         (rising >= ratio * (low + 1) * (a + low + 1) * (b + low + 1) * (c + low + 1))
         | (falling >= ratio * (ab - high + 1) * (ac - high + 1) * (bc - high + 1) * (none - high + 1))
     )
+
+
+@inlined
+def _screen_thirds(
+    leading: Edges, b: int, bc: float, b_rest: float, c_rest: float, neither: float, log_needed: float, scratch: Scratch
+) -> int:
+    """Put in `scratch.positions` the leading edges (b, a) that may complete the pair (c, b), and count them."""
+    first, stop = leading.offsets[b], leading.offsets[b + 1]
+    partners, joint = leading.partners[first:stop], leading.joint[first:]
+    tally, counts, with_unit, alone, possible, positions = scratch
+    for i in range(len(partners)):
+        with_unit[i], alone[i] = tally[np.uint32(partners[i])], counts[np.uint32(partners[i])]
+    for i in range(len(partners)):  # Apart from the others, and with no branch, so that it is vectorised.
+        ab, ac = joint[i], with_unit[i]
+        a_only = alone[i] - ab - ac
+        possible[i] = _may_depend(ab, ac, bc, a_only, b_rest - ab, c_rest - ac, neither - a_only, log_needed)
+    n_possible = 0
+    for i in range(len(partners)):
+        positions[np.uintp(n_possible)] = first + i
+        n_possible += possible[i]
+    return n_possible
 
 
 @kernel
@@ -86,16 +131,15 @@ def list_triples(
     units: Ids,
     start: int,
     stop: int,
-    least_ratios: Floats,
-    tally: Counts,
+    needed: float,
+    scratch: Scratch,
     out: Candidates,
 ) -> int:
     """List the triples (c, b, a) whose pair (c, b) is one of `edges` [start, stop), and give their number.
 
-    (c, a) is among `edges` too, whose `units` are given, and (b, a) among `leading`. `least_ratios[L]` is the
-    least first step that reaches the needed weight in L steps. `tally` is zero before and after.
+    (c, a) is among `edges` too, whose `units` are given, and (b, a) among `leading`.
     """
-    n_sets, edge = 0, start
+    n_sets, edge, tally, log_needed = 0, start, scratch.tally, math.log(needed)
     while edge < stop:
         c = units[edge]
         for position in range(edges.offsets[c], edges.offsets[c + 1]):
@@ -103,19 +147,17 @@ def list_triples(
         while edge < min(stop, edges.offsets[c + 1]):
             b, bc = edges.partners[edge], edges.joint[edge]
             b_rest, c_rest = items.counts[b] - bc, items.counts[c] - bc
-            for position in range(leading.offsets[b], leading.offsets[b + 1]):
-                a = leading.partners[position]
-                ab, ac = leading.joint[position], tally[a]
-                if ac == 0:
-                    continue
-                a_only, b_only, c_only = items.counts[a] - ab - ac, b_rest - ab, c_rest - ac
-                none = items.n_baskets - a_only - b_only - c_only - ab - ac - bc
-                if _may_depend(ab, ac, bc, a_only, b_only, c_only, none, least_ratios):
-                    triple, cells = out.sets[n_sets], out.cells[n_sets]
-                    triple[0], triple[1], triple[2] = c, b, a
-                    cells[0], cells[1], cells[2], cells[3] = none, c_only, b_only, bc
-                    cells[4], cells[5], cells[6], cells[7] = a_only, ac, ab, 0
-                    n_sets += 1
+            neither = items.n_baskets - b_rest - c_rest - bc
+            for i in range(_screen_thirds(leading, b, bc, b_rest, c_rest, neither, log_needed, scratch)):
+                position = np.uint32(scratch.positions[i])
+                a, ab = np.uint32(leading.partners[position]), leading.joint[position]
+                ac = tally[a]
+                a_only = items.counts[a] - ab - ac
+                triple, cells = out.sets[np.uintp(n_sets)], out.cells[np.uintp(n_sets)]
+                triple[0], triple[1], triple[2] = c, b, a
+                cells[0], cells[1], cells[2], cells[3] = neither - a_only, c_rest - ac, b_rest - ab, bc
+                cells[4], cells[5], cells[6], cells[7] = a_only, ac, ab, 0
+                n_sets += 1
             edge += 1
         for position in range(edges.offsets[c], edges.offsets[c + 1]):
             tally[edges.partners[position]] = 0

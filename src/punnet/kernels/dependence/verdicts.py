@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from punnet.kernels.compile import inner, kernel
+from punnet.kernels.compile import inlined, kernel
 from punnet.kernels.dependence.chi_squared import expect_independence, log_chi2_tail, pearson
 from punnet.kernels.dependence.exact import is_odd, may_reach, two_sided
 from punnet.model.rows import Counts, Floats
@@ -36,7 +36,7 @@ class Verdicts(NamedTuple):
     """Set where the code is POSITIVE or NEGATIVE."""
 
 
-@inner
+@inlined
 def _complete(cells: Counts, joint: int, support: CellSupport) -> int:
     """Put the joint count into the table, and give the verdict that holds unless the set is dependent."""
     supported, empty = 0, False
@@ -49,15 +49,29 @@ def _complete(cells: Counts, joint: int, support: CellSupport) -> int:
     return DEAD_END if empty else EXTENDABLE
 
 
+@inlined
+def _judge_tables(
+    cells: Counts, n_cells: int, joint: Counts, support: CellSupport, log_threshold: float, out: Verdicts
+) -> None:
+    for row in range(len(joint)):
+        table = cells[row][:n_cells]
+        code = _complete(table, joint[row], support)
+        if code != DISCARDED and may_reach(table, log_threshold):
+            log_p, sign = two_sided(table)
+            if log_p <= log_threshold:
+                code, out.log_p[row] = POSITIVE if sign > 0 else NEGATIVE, log_p
+        out.codes[row] = code
+
+
 @kernel
 def judge_exact(cells: Counts, joint: Counts, support: CellSupport, log_threshold: float, out: Verdicts) -> None:
-    for table in range(len(joint)):
-        code = _complete(cells[table], joint[table], support)
-        if code != DISCARDED and may_reach(cells[table], log_threshold):
-            log_p, sign = two_sided(cells[table])
-            if log_p <= log_threshold:
-                code, out.log_p[table] = POSITIVE if sign > 0 else NEGATIVE, log_p
-        out.codes[table] = code
+    """Pairs and triples get code of their own, with every loop over their cells unrolled."""
+    if cells.shape[1] == 4:
+        _judge_tables(cells, 4, joint, support, log_threshold, out)
+    elif cells.shape[1] == 8:
+        _judge_tables(cells, 8, joint, support, log_threshold, out)
+    else:
+        _judge_tables(cells, cells.shape[1], joint, support, log_threshold, out)
 
 
 @kernel

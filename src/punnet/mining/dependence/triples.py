@@ -7,7 +7,7 @@ import numpy as np
 
 from punnet.kernels.dependence.pairs import Candidates, Items
 from punnet.kernels.dependence.triangles import Neighbours, count_triangles
-from punnet.kernels.dependence.triples import Edges, cap_pairs, list_triples, screen_pairs
+from punnet.kernels.dependence.triples import Edges, Scratch, cap_pairs, list_triples, screen_pairs
 from punnet.mining.dependence.climbing import Judge, join_judged
 from punnet.mining.dependence.counting import Counter
 from punnet.mining.dependence.found import Level, first, room_for
@@ -21,7 +21,7 @@ SCREENING_BUDGET = 10_000_000_000
 COUNTING_BUDGET = 300_000_000
 """Without `max_size`, triples are not begun past this many extendable pairs, triples to screen, or to count."""
 
-_SCREENED_PER_PIECE = 1 << 19
+_SCREENED_PER_PIECE = 1 << 18
 _SAMPLED_PIECES = 32
 
 
@@ -35,14 +35,12 @@ class TripleSearch:
         self._items, self._extendable, self._judge, self._threads = items, extendable, judge, threads
         pairs = np.concatenate([part.pairs for part in extendable])
         joint = np.concatenate([part.joint for part in extendable])
-        needed = needed_weight(judge.log_threshold)
+        self._needed = needed = needed_weight(judge.log_threshold)
+        self._counts = items.counts.astype(np.float64)
         self._units, self._edges = as_ids(pairs[:, 0]), self._as_edges(pairs, joint)
         self._leading = self._leading_pairs(pairs, joint, needed)
         self._screened = np.diff(self._leading.offsets)[self._edges.partners]
         self._pieces = cut_by_work(self._screened + 1, _SCREENED_PER_PIECE)
-        # The least ratio falls with the number of steps towards ln(needed), which serves for all longer runs.
-        steps = np.arange(1, 4096)
-        self._least_ratios = np.concatenate([[np.inf], steps * np.expm1(math.log(needed) / steps), [math.log(needed)]])
 
     def within_budget(self) -> bool:
         n_screened = self._screened.sum()
@@ -61,18 +59,16 @@ class TripleSearch:
 
     def _generate(self, piece: tuple[int, int]) -> Candidates:
         start, stop = piece
-        out, tally = (
-            room_for(3, int(self._screened[start:stop].sum())),
-            np.zeros(self._units[stop - 1], np.int64),
-        )
+        out, n = room_for(3, int(self._screened[start:stop].sum())), self._units[stop - 1]
+        scratch = Scratch(np.zeros(n), self._counts, *np.empty((2, n)), np.empty(n, np.bool_), np.empty(n, np.int32))
         graph = self._edges, self._leading, self._units
-        return first(out, list_triples(self._items, *graph, start, stop, self._least_ratios, tally, out))
+        return first(out, list_triples(self._items, *graph, start, stop, self._needed, scratch, out))
 
     def _offsets(self, units: Ids) -> Counts:
         return np.searchsorted(units, np.arange(len(self._items.counts) + 1, dtype=np.int32))
 
     def _as_edges(self, pairs: Ids, joint: Counts) -> Edges:
-        return Edges(self._offsets(pairs[:, 0]), as_ids(pairs[:, 1]), joint)
+        return Edges(self._offsets(pairs[:, 0]), as_ids(pairs[:, 1]), joint.astype(np.float64))
 
     def _leading_pairs(self, pairs: Ids, joint: Counts, needed: float) -> Edges:
         """The pairs that could be the two commonest items of a dependent triple."""
