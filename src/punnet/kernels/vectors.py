@@ -14,12 +14,14 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from punnet.model.rows import Counts, Ids
+from punnet.model.rows import Counts, Floats, Ids
 
 BLOCK = 8
 """Every bitmap's width is a multiple of this many words."""
 LANES = 16
 """How many values `insert_short` reads and writes."""
+SPAN = 4 * BLOCK
+"""How many sums `convolve_span` writes."""
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, BLOCK)
@@ -34,6 +36,11 @@ def aligned_words(n_words: int) -> Counts:
 def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
     signature = ir.FunctionType(returns, [argument.type for argument in arguments])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
+
+
+def _in_every_lane(builder: Any, vector: Any, scalar: Any) -> Any:
+    first = builder.insert_element(vector(None), scalar, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)([0] * vector.count))
 
 
 def _and_count(typing_context: Any, source: Any, a: Any, b: Any, words: Any, to: Any, shifts: Any, width: Any) -> Any:
@@ -66,19 +73,35 @@ def _insert_short(typing_context: Any, value: Any, values: Any, start: Any, to: 
         compare = builder.icmp_signed if values.dtype.signed else builder.icmp_unsigned
         vector, lanes = ir.VectorType(value.type, LANES), ir.VectorType(cgutils.int32_t, LANES)
         source, target = (builder.bitcast(builder.gep(data, [i]), vector.as_pointer()) for i in (start, to))
-
-        def in_every_lane(scalar: Any) -> Any:
-            first = builder.insert_element(vector(None), scalar, cgutils.int32_t(0))
-            return builder.shuffle_vector(first, first, lanes([0] * LANES))
-
-        old, new = builder.load(source, align=1), in_every_lane(value)
-        in_set = compare("<", vector(list(range(LANES))), in_every_lane(builder.trunc(size, value.type)))
+        old, new = builder.load(source, align=1), _in_every_lane(builder, vector, value)
+        in_set = compare("<", vector(list(range(LANES))), _in_every_lane(builder, vector, builder.trunc(size, value.type)))
         lower = builder.select(builder.and_(in_set, compare("<", old, new)), old, new)
         below = builder.shuffle_vector(old, lower, lanes([LANES, *range(LANES - 1)]))
         builder.store(builder.select(compare(">", below, lower), below, lower), target, align=1)
         return context.get_dummy_value()
 
     return types.none(values.dtype, values, types.int64, types.int64, types.int64), generate
+
+
+def _convolve_span(typing_context: Any, weights: Any, source: Any, at: Any, target: Any, to: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        weights, source, target = (
+            context.make_array(signature.args[i])(context, builder, arguments[i]) for i in (0, 1, 3)
+        )
+        at, to, vector = arguments[2], arguments[4], ir.VectorType(ir.DoubleType(), SPAN)
+
+        def span(array: Any, start: Any) -> Any:
+            return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
+
+        sums = cgutils.alloca_once_value(builder, vector([0.0] * SPAN))
+        with cgutils.for_range(builder, weights.nitems) as loop:
+            weight = _in_every_lane(builder, vector, builder.load(builder.gep(weights.data, [loop.index])))
+            values = builder.load(span(source, builder.sub(at, loop.index)), align=8)
+            builder.store(_call(builder, f"llvm.fmuladd.v{SPAN}f64", vector, weight, values, builder.load(sums)), sums)
+        builder.store(builder.load(sums), span(target, to), align=8)
+        return context.get_dummy_value()
+
+    return types.none(weights, source, types.int64, target, types.int64), generate
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
@@ -103,6 +126,12 @@ insert_short = cast(Callable[[Any, NDArray[Any], int, int, int], None], intrinsi
 """`insert_short(value, values, start, to, size)` copies `size < LANES` ascending values and adds one.
 
 It overwrites all of `values[to : to + LANES]`.
+"""
+convolve_span = cast(Callable[[Floats, Floats, int, Floats, int], None], intrinsic(_convolve_span))
+"""`convolve_span(weights, source, at, target, to)` is a part of a convolution:
+
+for i in range(SPAN):
+    target[to + i] = sum(weights[k] * source[at + i - k] for k in range(len(weights)))
 """
 prefetch = cast(Callable[[Ids, int], None], intrinsic(_prefetch))
 """Start to bring `array[index]` into the cache."""

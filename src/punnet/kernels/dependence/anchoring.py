@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punnet.kernels.compile import inner
+from punnet.kernels.compile import inlined, inner
 from punnet.kernels.dependence.margins import Margins, Strata, anchored_total, entry_of
 from punnet.kernels.ranking import Holders
 from punnet.model.rows import Counts, Floats, Ids, Rows
@@ -21,10 +21,13 @@ class Anchored(NamedTuple):
     totals: Floats
     anchor: Floats
     other: Floats
+    share: Floats
+    """The mean joint count is `share * other`, and its variance `spread * other * (totals - other)`."""
+    spread: Floats
 
 
 def make_anchored(n_strata: int) -> Anchored:
-    return Anchored(np.full(n_strata, n_strata, np.int32), np.empty(n_strata, np.int32), *np.zeros((3, n_strata + 1)))
+    return Anchored(np.full(n_strata, n_strata, np.int32), np.empty(n_strata, np.int32), *np.zeros((5, n_strata + 1)))
 
 
 @inner
@@ -35,8 +38,10 @@ def place_anchor(margins: Margins, rank: int, anchored: Anchored) -> int:
         if margins.moved[position] > 0:
             anchored.place_of[margins.strata[position]] = n_places
             anchored.stratum_at[n_places] = margins.strata[position]
-            anchored.totals[n_places] = anchored_total(margins, position)
-            anchored.anchor[n_places] = margins.moved[position]
+            total, count = float(anchored_total(margins, position)), float(margins.moved[position])
+            anchored.totals[n_places], anchored.anchor[n_places] = total, count
+            anchored.share[n_places] = count / total
+            anchored.spread[n_places] = count * (total - count) / (total * total * max(1.0, total - 1))
             n_places += 1
     return n_places
 
@@ -47,17 +52,19 @@ def release_anchor(anchored: Anchored, n_places: int) -> None:
         anchored.place_of[anchored.stratum_at[place]] = len(anchored.place_of)
 
 
-@inner
+@inlined
 def place_other(margins: Margins, rank: int, moves: Counts, column: int, anchored: Anchored, n_places: int) -> None:
     """Fill in the other item's counts, after the anchor has moved the baskets that they share."""
     other, place_of = anchored.other, anchored.place_of
     for place in range(n_places):
         other[place] = 0.0
-    for position in range(margins.offsets[rank], margins.offsets[rank + 1]):
-        other[place_of[margins.strata[position]]] = margins.home[position]
+    first, stop = margins.offsets[rank], margins.offsets[rank + 1]
+    strata, home = margins.strata[first:stop], margins.home[first:]
+    for position in range(len(strata)):
+        other[np.uint32(place_of[np.uint32(strata[position])])] = home[position]
     for move in range(len(moves)):
-        other[place_of[moves[move, HOME]]] -= moves[move, WEIGHT]
-        other[place_of[moves[move, column]]] += moves[move, WEIGHT]
+        other[np.uint32(place_of[np.uintp(moves[move, HOME])])] -= moves[move, WEIGHT]
+        other[np.uint32(place_of[np.uintp(moves[move, column])])] += moves[move, WEIGHT]
 
 
 @inner
@@ -71,12 +78,15 @@ def file_moves(
     for position in range(holders.offsets[unit], holders.offsets[unit + 1]):
         row = holders.rows[position]
         own = entry_of(rows, row, unit)
-        home, with_unit = strata.home[row], strata.moved[own]
-        for entry in range(rows.offsets[row], own):
-            if also_still or with_unit != home or strata.moved[entry] != home:
-                move = cursors[rows.items[entry]]
-                if move >= 0:
-                    cursors[rows.items[entry]] += 1
-                    if len(moves):
-                        moves[move, WEIGHT], moves[move, HOME] = rows.weights[row], home
-                        moves[move, WITH_UNIT], moves[move, WITH_PARTNER] = with_unit, strata.moved[entry]
+        weight, home, with_unit = rows.weights[row], strata.home[row], strata.moved[own]
+        partners, with_partner = rows.items[rows.offsets[row] : own], strata.moved[rows.offsets[row] :]
+        all_move = also_still or with_unit != home
+        for entry in range(len(partners)):
+            partner = np.uint32(partners[entry])
+            move = cursors[partner]
+            wanted = (move >= 0) & (all_move | (with_partner[entry] != home))
+            cursors[partner] = move + wanted
+            if len(moves) and wanted:
+                filed = moves[np.uintp(move)]
+                filed[WEIGHT], filed[HOME] = weight, home
+                filed[WITH_UNIT], filed[WITH_PARTNER] = with_unit, with_partner[entry]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punnet.kernels.compile import inner, kernel
+from punnet.kernels.compile import inlined, kernel
 from punnet.kernels.dependence.anchoring import (
     WITH_PARTNER,
     WITH_UNIT,
@@ -48,7 +48,7 @@ def make_scratch(margins: Margins, n_cells: int) -> Scratch:
     return Scratch(make_anchored(n_strata), make_anchored(n_strata), tables, space, np.full(n_ranks, -1, np.int64))
 
 
-@inner
+@inlined
 def _run(
     anchored: Anchored,
     n_places: int,

@@ -31,12 +31,12 @@ def is_odd(cell: int, n_cells: int) -> int:
 def _log_side(cells: Cells, rising_odd: int) -> float:
     """ln of the weight of all tables on one side of the observed one, whose own weight is 1."""
     weight, total, log_scale = 1.0, 0.0, 0.0
-    step = 0
+    step = 0.0
     while True:
         for first in range(0, len(cells), 2):  # Neighbouring cells differ in one item, so one of them rises.
             rising = first + (is_odd(first, len(cells)) ^ rising_odd)
-            weight *= (cells[rising ^ 1] - step) / (cells[rising] + step + 1)
-            if weight > _HUGE:
+            weight *= (cells[rising ^ 1] - step) / (cells[rising] + 1 + step)
+            while weight > _HUGE:  # An `if` would be compiled without a branch, and divide at every step.
                 weight, total, log_scale = weight / _HUGE, total / _HUGE, log_scale + _LOG_HUGE
         total += weight
         if weight <= total * 1e-18:

@@ -1,9 +1,11 @@
 """One run of a controlled test: the tables that a pair's anchored counts make, and their p."""
 
+import math
 from typing import NamedTuple
 
-from punnet.kernels.compile import inner
+from punnet.kernels.compile import inlined, inner
 from punnet.kernels.dependence.anchoring import WEIGHT, Anchored
+from punnet.kernels.dependence.exact import LOG_2
 from punnet.kernels.dependence.stratified import Tables, Workspace, is_near, stratified_test
 from punnet.model.rows import Counts, Floats
 
@@ -28,22 +30,44 @@ def _set_table(
 
 
 @inner
+def _too_few_meetings(joint: int, mean: float, variance: float, log_threshold: float) -> bool:
+    """True only if the chance of this joint count alone keeps ln p above the threshold. It settles rare pairs.
+
+    A sum of hypergeometrics is a sum of independent trials, whose squared chances add up to `mean - variance`.
+    That bounds both the chance that all other trials fail, and the terms of mean^joint that use a trial twice.
+    """
+    squares = max(0.0, mean - variance)
+    repeats = joint * (joint - 1.0) / 2 * squares / (mean * mean)
+    if joint <= mean or squares >= 1 or repeats >= 1:
+        return False
+    log_ways = joint * math.log(mean) - math.lgamma(joint + 1.0) + math.log1p(-repeats)
+    return LOG_2 + log_ways - mean / (1 - math.sqrt(squares)) > log_threshold
+
+
+@inlined
 def run_dependence(
     anchored: Anchored, n_places: int, joint: int, log_threshold: float, tables: Tables, space: Workspace
 ) -> Run:
     """Do the items meet more or less often than the strata's counts of each would have it?"""
     mean, variance = 0.0, 0.0
     for place in range(n_places):
-        total, a, b = anchored.totals[place], anchored.anchor[place], anchored.other[place]
-        mean += a * b / total
-        variance += a * b * (total - a) * (total - b) / (total * total * max(1.0, total - 1))
-    if is_near(joint - mean, variance, log_threshold):
+        b = anchored.other[place]
+        mean += anchored.share[place] * b
+        variance += anchored.spread[place] * b * (anchored.totals[place] - b)
+    if is_near(joint - mean, variance, log_threshold) or _too_few_meetings(joint, mean, variance, log_threshold):
         return Run(0.0, 0, mean, 0.0)
-    n_tables, excess = 0, float(joint)
+    return _run_exactly(anchored, n_places, joint, log_threshold, tables, space)
+
+
+@inner
+def _run_exactly(
+    anchored: Anchored, n_places: int, joint: int, log_threshold: float, tables: Tables, space: Workspace
+) -> Run:
+    n_tables, excess, mean = 0, float(joint), 0.0
     for place in range(n_places):
         total, a, b = anchored.totals[place], anchored.anchor[place], anchored.other[place]
         usual = float(int(a * b / total))
-        excess -= usual
+        excess, mean = excess - usual, mean + a * b / total
         if a < total and 0 < b < total:  # Any other stratum has only one possible joint count.
             _set_table(tables, 0, n_tables, anchored, place, usual, False)
             n_tables += 1

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punnet.kernels.compile import inner
+from punnet.kernels.compile import inlined, inner
 from punnet.kernels.dependence.exact import LOG_2
+from punnet.kernels.vectors import SPAN, convolve_span
 from punnet.model.rows import Floats
 
 _NEGLIGIBLE_WEIGHT = 1e-14
@@ -33,6 +34,7 @@ class Workspace(NamedTuple):
     weights: Floats
     """One stratum's weights, spreading from its mode in the middle."""
     chances: Floats
+    """The sum's distribution so far, with `SPAN` zeros on either side."""
     convolved: Floats
 
 
@@ -51,20 +53,22 @@ def make_tables(n_cells: int, n_strata: int) -> Tables:
 
 def make_workspace(n_strata: int, n_baskets: int) -> Workspace:
     # Any tilted sum has a variance of at most n / 8, and nothing is kept beyond about nine deviations.
-    return Workspace(np.empty(n_strata), *np.empty((3, 14 * math.isqrt(n_baskets) + 400)))
+    space = Workspace(np.empty(n_strata), *np.empty((3, 14 * math.isqrt(n_baskets) + 400 + 2 * SPAN)))
+    space.chances[:SPAN] = 0.0
+    return space
 
 
-@inner
+@inlined
 def _step_ratio(gaining: tuple[Floats, ...], losing: tuple[Floats, ...], stratum: int, t: float) -> float:
     """The weight of a stratum's table one step on from t, over its weight at t."""
     lost, gained = 1.0, 1.0
     for cell in range(len(gaining)):
-        lost *= losing[cell][stratum] - t
-        gained *= gaining[cell][stratum] + t + 1
+        lost *= losing[cell][np.uintp(stratum)] - t
+        gained *= gaining[cell][np.uintp(stratum)] + t + 1
     return lost / gained
 
 
-@inner
+@inlined
 def _weigh(tables: Tables, stratum: int, odds: float, space: Workspace) -> tuple[int, int, float]:
     """Move a stratum's mode to where the tilt puts it, and weigh the tables around it against that one.
 
@@ -83,13 +87,13 @@ def _weigh(tables: Tables, stratum: int, odds: float, space: Workspace) -> tuple
     start = stop = len(space.weights) // 2
     t, weight = mode, 1.0
     while weight > _NEGLIGIBLE_WEIGHT:
-        space.weights[stop] = weight
+        space.weights[np.uintp(stop)] = weight
         weight *= odds * _step_ratio(rising, falling, stratum, t)
         t, stop = t + 1, stop + 1
     t, weight = mode - 1, down * inverse_odds
     while weight > _NEGLIGIBLE_WEIGHT:
         start -= 1
-        space.weights[start] = weight
+        space.weights[np.uintp(start)] = weight
         weight *= inverse_odds * _step_ratio(falling, rising, stratum, -t)
         t -= 1
     return start, stop, log_climb
@@ -102,7 +106,7 @@ def _survey(tables: Tables, n_strata: int, odds: float, space: Workspace) -> Sur
         start, stop, climbed = _weigh(tables, stratum, odds, space)
         mass, first, second = 0.0, 0.0, 0.0
         for position in range(start, stop):
-            weight, offset = space.weights[position], position - len(space.weights) // 2
+            weight, offset = space.weights[np.uintp(position)], position - len(space.weights) // 2
             mass, first, second = mass + weight, first + weight * offset, second + weight * offset * offset
         mean += space.modes[stratum] + first / mass
         variance += second / mass - (first / mass) ** 2
@@ -115,15 +119,15 @@ def _survey(tables: Tables, n_strata: int, odds: float, space: Workspace) -> Sur
 @inner
 def _convolve(space: Workspace, width: int, weights: Floats) -> tuple[int, int]:
     """Add a stratum to the sum in `space.chances`. Gives the new width, and how much left its front."""
-    chances, convolved = space.chances, space.convolved
+    chances, convolved = space.chances[SPAN:], space.convolved
     grown, mass = width + len(weights) - 1, 0.0
-    for position in range(grown):
-        convolved[position] = 0.0
-    for shift in range(len(weights)):
-        weight, shifted = weights[shift], convolved[shift:]
+    for weight in weights:
         mass += weight
-        for position in range(width):
-            shifted[position] += weight * chances[position]
+    for position in range(SPAN):
+        chances[np.uintp(width + position)] = 0.0
+    for position in range(0, grown, SPAN):
+        first = max(0, position - width + 1)
+        convolve_span(weights[first : position + SPAN], space.chances, SPAN + position - first, convolved, position)
     trimmed = 0
     while convolved[trimmed] < _NEGLIGIBLE_CHANCE:
         trimmed += 1
@@ -138,8 +142,9 @@ def _convolve(space: Workspace, width: int, weights: Floats) -> tuple[int, int]:
 @inner
 def _log_tilted_tail(tables: Tables, n_strata: int, odds: float, observed: float, side: int, space: Workspace) -> float:
     """ln of the tilted chances from `observed` outwards on one side, with the tilt undone but for the modes'."""
-    modes, lowest, width = 0.0, 0.0, 1  # space.chances[i] is the chance that the sum is lowest + i.
-    space.chances[0] = 1.0
+    modes, lowest, width = 0.0, 0.0, 1  # chances[i] is the chance that the sum is lowest + i.
+    chances = space.chances[SPAN:]
+    chances[0] = 1.0
     for stratum in range(n_strata):
         start, stop, _ = _weigh(tables, stratum, odds, space)
         width, trimmed = _convolve(space, width, space.weights[start:stop])
@@ -147,7 +152,7 @@ def _log_tilted_tail(tables: Tables, n_strata: int, odds: float, observed: float
         lowest += space.modes[stratum] + start - len(space.weights) // 2 + trimmed
     tail, untilt, position = 0.0, 1.0, int(observed - lowest)
     while 0 <= position < width:
-        tail += space.chances[position] * untilt
+        tail += chances[position] * untilt
         untilt, position = untilt / odds if side > 0 else untilt * odds, position + side
     return math.log(tail) + (modes - observed) * math.log(odds)
 

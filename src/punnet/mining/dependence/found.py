@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from punnet.kernels.dependence.pairs import Candidates
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, Verdicts
+from punnet.kernels.vectors import aligned_words
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.quota import Quota
 from punnet.model.query import MAX_RESULTS, too_many_results
@@ -68,7 +69,7 @@ def search_quota(query: DependenceQuery) -> Quota:
 
 
 def room_for(size: int, n_sets: int) -> Candidates:
-    return Candidates(np.empty((n_sets, size), np.int32), np.empty((n_sets, 2**size), np.int64))
+    return Candidates(np.empty((n_sets, size), np.int32), aligned_words(n_sets << size).reshape(n_sets, 1 << size))
 
 
 def first(candidates: Candidates, n_sets: int) -> Candidates:
