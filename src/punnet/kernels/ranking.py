@@ -2,8 +2,13 @@
 
 from typing import NamedTuple
 
-from punnet.kernels.compile import kernel
+import numpy as np
+
+from punnet.kernels.compile import inlined, kernel
+from punnet.kernels.vectors import prefetch
 from punnet.model.rows import Counts, Ids, Rows
+
+_ROWS_AHEAD = 8
 
 
 class Holders(NamedTuple):
@@ -13,14 +18,25 @@ class Holders(NamedTuple):
     rows: Ids
 
 
+@inlined
+def holder_at(rows: Rows, listed: Ids | Counts, position: int) -> int:
+    """`listed[position]`. The listed rows lie far apart, so this also sends for those that come next."""
+    prefetch(rows.offsets, listed[np.uintp(min(position + 2 * _ROWS_AHEAD, len(listed) - 1))])
+    prefetch(rows.items, rows.offsets[np.uint32(listed[np.uintp(min(position + _ROWS_AHEAD, len(listed) - 1))])])
+    return int(listed[np.uintp(position)]) & 0xFFFFFFFF  # Seen not to be negative, it is a quicker index.
+
+
 @kernel
-def count_items(rows: Rows, start: int, stop: int, counts: Counts, occurrences: Counts) -> None:
-    """Over rows [start, stop), add to `counts` the baskets and to `occurrences` the rows that hold each item."""
+def count_items(rows: Rows, start: int, stop: int, occurrences: Counts, surplus: Counts) -> None:
+    """Over rows [start, stop), count the rows that hold each item, and by how many the baskets outnumber them."""
     for row in range(start, stop):
         weight = rows.weights[row]
-        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
-            counts[rows.items[entry]] += weight
-            occurrences[rows.items[entry]] += 1
+        items = rows.items[rows.offsets[row] : rows.offsets[row + 1]]
+        for item in items:
+            occurrences[np.uint32(item)] += 1
+        if weight != 1:
+            for item in items:
+                surplus[np.uint32(item)] += weight - 1
 
 
 @kernel
@@ -30,10 +46,10 @@ def list_holders(
     """File rows [start, stop) under their items' ranks at `cursors`, and note how many items each keeps."""
     for row in range(start, stop):
         kept = 0
-        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
-            rank = rank_of[rows.items[entry]]
+        for item in rows.items[rows.offsets[row] : rows.offsets[row + 1]]:
+            rank = rank_of[np.uint32(item)]
             if rank >= 0:
-                holders[cursors[rank]] = row
+                holders[np.uintp(cursors[rank])] = row
                 cursors[rank] += 1
                 kept += 1
         lengths[row] = kept
@@ -44,6 +60,6 @@ def list_ranks(holders: Holders, firsts: Counts, lasts: Counts, cursors: Counts,
     """Turn `holders.rows[firsts[r] : lasts[r]]` back into rows. Going rank by rank leaves each row sorted."""
     for rank in range(len(firsts)):
         for position in range(firsts[rank], lasts[rank]):
-            row = holders.rows[position]
-            ranks[cursors[row]] = rank
+            row = np.uint32(holders.rows[np.uintp(position)])
+            ranks[np.uintp(cursors[row])] = rank
             cursors[row] += 1

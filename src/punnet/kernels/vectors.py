@@ -7,14 +7,13 @@ itself spends more on checking for overlap and on its remainder than on the work
 from collections.abc import Callable
 from typing import Any, cast
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from punnet.model.rows import Counts, Floats, Ids
+from punnet.model.rows import Counts, Floats
 
 BLOCK = 8
 """Every bitmap's width is a multiple of this many words."""
@@ -25,12 +24,6 @@ SPAN = 4 * BLOCK
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, BLOCK)
-
-
-def aligned_words(n_words: int) -> Counts:
-    """Unset words that start on a cache line, so that no block of a bitmap lies across two."""
-    words = np.empty(n_words + BLOCK, np.int64)
-    return words[-words.ctypes.data // 8 % BLOCK :][:n_words]
 
 
 def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
@@ -74,7 +67,9 @@ def _insert_short(typing_context: Any, value: Any, values: Any, start: Any, to: 
         vector, lanes = ir.VectorType(value.type, LANES), ir.VectorType(cgutils.int32_t, LANES)
         source, target = (builder.bitcast(builder.gep(data, [i]), vector.as_pointer()) for i in (start, to))
         old, new = builder.load(source, align=1), _in_every_lane(builder, vector, value)
-        in_set = compare("<", vector(list(range(LANES))), _in_every_lane(builder, vector, builder.trunc(size, value.type)))
+        in_set = compare(
+            "<", vector(list(range(LANES))), _in_every_lane(builder, vector, builder.trunc(size, value.type))
+        )
         lower = builder.select(builder.and_(in_set, compare("<", old, new)), old, new)
         below = builder.shuffle_vector(old, lower, lanes([LANES, *range(LANES - 1)]))
         builder.store(builder.select(compare(">", below, lower), below, lower), target, align=1)
@@ -133,5 +128,5 @@ convolve_span = cast(Callable[[Floats, Floats, int, Floats, int], None], intrins
 for i in range(SPAN):
     target[to + i] = sum(weights[k] * source[at + i - k] for k in range(len(weights)))
 """
-prefetch = cast(Callable[[Ids, int], None], intrinsic(_prefetch))
+prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 """Start to bring `array[index]` into the cache."""

@@ -10,11 +10,11 @@ from itertools import pairwise
 import numpy as np
 
 from punnet.kernels.ranking import Holders, count_items, list_holders, list_ranks
-from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, offsets_of
+from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, copied, offsets_of, unset
 from punnet.workers import run_pieces
 
 # A block of rows is a few milliseconds of work, and its entries fit the processor's cache.
-_BLOCK_ENTRIES = 1 << 18
+_BLOCK_ENTRIES = 1 << 17
 _MOST_BLOCK_COUNTERS = 1 << 22
 
 
@@ -58,15 +58,14 @@ class Census:
         self._rows, self._threads = rows, threads
         n_blocks = max(1, min(len(rows.items) // _BLOCK_ENTRIES, _MOST_BLOCK_COUNTERS // max(1, n_items)))
         self._blocks = cut_evenly(rows.offsets, n_blocks)
-        counts = np.zeros((len(self._blocks), n_items), np.int64)
-        self._occurrences = np.zeros_like(counts)
+        self._occurrences, surplus = np.zeros((2, len(self._blocks), n_items), np.int64)
         run_pieces(
-            lambda block: count_items(rows, *self._blocks[block], counts[block], self._occurrences[block]),
+            lambda block: count_items(rows, *self._blocks[block], self._occurrences[block], surplus[block]),
             range(len(self._blocks)),
             threads,
             "Counting items",
         )
-        self.counts: Counts = counts.sum(axis=0)
+        self.counts: Counts = self._occurrences.sum(axis=0) + surplus.sum(axis=0)
         """The baskets that hold each item id."""
 
     def ranked(self, ranking: Ranking) -> tuple[Rows, Holders]:
@@ -76,15 +75,15 @@ class Census:
         holder_offsets = offsets_of(occurrences.sum(axis=0))
         lasts = holder_offsets[:-1] + occurrences.cumsum(axis=0)
         firsts = lasts - occurrences
-        holders = Holders(holder_offsets, np.empty(holder_offsets[-1], np.int32))
-        lengths = np.empty(len(rows.weights), np.int64)
+        holders = Holders(holder_offsets, unset(holder_offsets[-1], np.int32))
+        lengths = unset(len(rows.weights))
 
         def file_rows(block: int) -> None:
             list_holders(rows, *self._blocks[block], ranking.rank_of, firsts[block].copy(), holders.rows, lengths)
 
         run_pieces(file_rows, blocks, self._threads, "Indexing baskets")
         offsets = offsets_of(lengths)
-        cursors, ranks = offsets.copy(), np.empty_like(holders.rows)
+        cursors, ranks = copied(offsets, np.int64), unset(len(holders.rows), np.int32)
         run_pieces(
             lambda block: list_ranks(holders, firsts[block], lasts[block], cursors, ranks),
             blocks,

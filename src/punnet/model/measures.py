@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from punnet.model.rows import Counts, Floats
 
@@ -57,8 +56,8 @@ MEASURES: dict[str, Callable[[Table], Floats]] = {
 DEFAULT_MEASURES = ("support", "confidence", "lift", "leverage", "conviction")
 
 
-def measure_columns(names: Iterable[str], xy: Counts, x: Counts, y: Counts, n: Counts) -> list[pl.Series]:
+def measures_of(names: Iterable[str], xy: Counts, x: Counts, y: Counts, n: Counts) -> list[Floats]:
     """A column for each of the named measures. `n` has one value for all rules, or one for each."""
     table = Table(*(counts.astype(np.float64) for counts in (xy, x, y, n)))
     with np.errstate(divide="ignore", invalid="ignore"):
-        return [pl.Series(name, MEASURES[name](table)) for name in names]
+        return [MEASURES[name](table) for name in names]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from punnet.errors import PunnetError
 from punnet.model.labels import Labels
-from punnet.model.rows import Counts, Flags, Rows, make_rows
+from punnet.model.rows import Counts, Flags, Rows, copied, make_rows, unset
 from punnet.reading.assembly import assemble, owners_of
 from punnet.reading.coding import labelled, narrowest
 from punnet.reading.limits import check_items, check_rows
@@ -51,7 +51,8 @@ def _sparse_cells(matrix: Any) -> tuple[Counts, NDArray[Any]]:
     """Row offsets and column numbers of the cells that are present."""
     matrix = matrix.tocsr()
     # Copied first and checked after: nothing done to the matrix later can reach a kernel.
-    offsets, columns = matrix.indptr.astype(np.int64), matrix.indices[: matrix.indptr[-1]].copy()
+    offsets = copied(matrix.indptr, np.int64)
+    columns = copied(matrix.indices[: matrix.indptr[-1]], matrix.indices.dtype)
     cells = matrix.data[: len(columns)]
     unsigned = columns.view(f"u{columns.itemsize}")
     if (
@@ -92,7 +93,7 @@ def _present(cells: NDArray[Any], columns: NDArray[Any]) -> Flags:
 
 
 def _ascend_in_rows(offsets: Counts, items: NDArray[Any]) -> bool:
-    rises = np.empty(len(items) + 1, np.bool_)
+    rises = unset(len(items) + 1, np.bool_)
     np.greater(items[1:], items[:-1], out=rises[1:-1])
     rises[offsets] = True
     return bool(rises.all())

@@ -5,7 +5,7 @@ import numpy as np
 from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.dependence.pairs import tally_unit
-from punnet.kernels.ranking import Holders
+from punnet.kernels.ranking import Holders, holder_at
 from punnet.kernels.vectors import BLOCK, and_count
 from punnet.model.rows import Counts, Ids, Rows
 
@@ -47,7 +47,7 @@ def _lay_out(rows: Rows, holders: Holders, unit: int, cursors: Counts) -> int:
 def _fill(rows: Rows, holders: Holders, unit: int, starts: Counts, cursors: Counts, words: Counts, shifts: int) -> None:
     """Set the bits of each item's bitmap at `starts[item]`, and each word's power of two at `shifts`."""
     for position in range(holders.offsets[unit], holders.offsets[unit + 1]):
-        row = holders.rows[position]
+        row = holder_at(rows, holders.rows, position)
         weight = rows.weights[row]
         while weight:
             power = lowest_bit(weight)

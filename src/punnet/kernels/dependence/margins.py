@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner, kernel
-from punnet.kernels.ranking import Holders
+from punnet.kernels.ranking import Holders, holder_at
 from punnet.model.rows import Counts, Ids, Rows
 
 
@@ -54,7 +54,7 @@ def count_margins(
     for index in range(len(ranks)):
         rank = ranks[index]
         for position in range(holders.offsets[rank], holders.offsets[rank + 1]):
-            row = holders.rows[position]
+            row = holder_at(rows, holders.rows, position)
             home, moved = strata.home[row], strata.moved[entry_of(rows, row, rank)]
             sums[home, 0] += rows.weights[row]
             sums[moved, 1] += rows.weights[row]

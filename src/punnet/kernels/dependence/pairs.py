@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from punnet.kernels.compile import inner, kernel
-from punnet.kernels.ranking import Holders
+from punnet.kernels.ranking import Holders, holder_at
 from punnet.model.rows import Counts, Ids, Rows
 
 
@@ -34,7 +36,7 @@ def count_meetings(rows: Rows, start: int, stop: int, meetings: Counts) -> None:
     """Add, for each rank, the entries that come before it in rows [start, stop): the size of its unit."""
     for row in range(start, stop):
         for entry in range(rows.offsets[row], rows.offsets[row + 1]):
-            meetings[rows.items[entry]] += entry - rows.offsets[row]
+            meetings[np.uint32(rows.items[np.uintp(entry)])] += entry - rows.offsets[row]
 
 
 @inner
@@ -42,11 +44,11 @@ def tally_unit(rows: Rows, holders: Holders, unit: int, tally: Counts, met: Ids)
     """Add to `tally` the baskets that each commoner rank shares with `unit`; list those ranks in `met`."""
     n_met = 0
     for position in range(holders.offsets[unit], holders.offsets[unit + 1]):
-        row = holders.rows[position]
+        row = holder_at(rows, holders.rows, position)
         entry, weight = rows.offsets[row], rows.weights[row]
-        while weight != 0 and rows.items[entry] != unit:
-            partner = rows.items[entry]
-            met[n_met] = partner
+        while weight != 0 and rows.items[np.uintp(entry)] != unit:
+            partner = np.uint32(rows.items[np.uintp(entry)])
+            met[np.uintp(n_met)] = partner
             n_met += tally[partner] == 0
             tally[partner] += weight
             entry += 1

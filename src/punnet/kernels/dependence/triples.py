@@ -23,11 +23,12 @@ class Edges(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """A place for each rank."""
+    """Each has a place for every rank."""
 
     tally: Floats
-    """Zero before and after."""
+    """The unit's meetings with each rank. Zero before and after."""
     counts: Floats
+    """Each rank's baskets. The fields below go by a partner's place among one item's leading edges."""
     with_unit: Floats
     alone: Floats
     possible: Flags
@@ -149,8 +150,8 @@ def list_triples(
             b_rest, c_rest = items.counts[b] - bc, items.counts[c] - bc
             neither = items.n_baskets - b_rest - c_rest - bc
             for i in range(_screen_thirds(leading, b, bc, b_rest, c_rest, neither, log_needed, scratch)):
-                position = np.uint32(scratch.positions[i])
-                a, ab = np.uint32(leading.partners[position]), leading.joint[position]
+                lead = np.uint32(scratch.positions[i])
+                a, ab = np.uint32(leading.partners[lead]), leading.joint[lead]
                 ac = tally[a]
                 a_only = items.counts[a] - ab - ac
                 triple, cells = out.sets[np.uintp(n_sets)], out.cells[np.uintp(n_sets)]

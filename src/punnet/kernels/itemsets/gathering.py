@@ -10,12 +10,12 @@ from punnet.kernels.bits import lowest_bit
 from punnet.kernels.compile import inner
 from punnet.kernels.itemsets.packing import padded
 from punnet.kernels.itemsets.records import ALL, Record, Records
-from punnet.kernels.vectors import BLOCK, prefetch
+from punnet.kernels.ranking import holder_at
+from punnet.kernels.vectors import BLOCK
 from punnet.model.rows import Counts, Ids, Rows
 
 # An entry that was read is kept as one word: its item below, and above that its row's place in the list.
 _ITEM = 0x7FFFFFFF
-_ROWS_AHEAD = 8
 
 
 @inner
@@ -55,11 +55,10 @@ def gather(
     limit = item if search.kind == ALL else len(tally)
     n_entries = n_touched = 0
     for place in range(len(listed)):
-        prefetch(rows.items, rows.offsets[listed[min(place + _ROWS_AHEAD, len(listed) - 1)]])
-        row = listed[place]
+        row = holder_at(rows, listed, place)
         weight = rows.weights[row] if search.n_weights else 1
-        for entry in rows.items[rows.offsets[row] : rows.offsets[row + 1]]:
-            other = entry & _ITEM
+        for entry in range(rows.offsets[row], rows.offsets[row + 1]):
+            other = rows.items[np.uintp(entry)] & _ITEM
             if other >= limit:
                 break
             entries[np.uintp(n_entries)] = place << 32 | other
@@ -71,14 +70,14 @@ def gather(
     search.work += 4 * n_entries + 32 * len(listed)
     for held in path[: level.length]:
         tally[max(held, ~held)] = 0
-    end = level.witnesses
+    end, least = level.witnesses, search.least
     for wants_candidates in range(search.kind == ALL, 2):
         level.candidates = end
         for other in touched[:n_touched]:
-            if (other < item) == wants_candidates:
-                columns[end].item, columns[end].count = other, tally[other]
-                end += tally[other] >= search.least
-                tally[other] = 0
+            count, column = tally[other & _ITEM], columns[np.uintp(end)]
+            column.item, column.count = other, count
+            end += ((other < item) == wants_candidates) & (count >= least)
+            tally[other & _ITEM] = 0 if wants_candidates else count
     level.end = end
 
 

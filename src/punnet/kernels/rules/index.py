@@ -4,10 +4,7 @@ A set's key is the sum of its items' random keys, so a subset's key is one subtr
 every subset of every set and no two sets with one key. A matching key is therefore proof, not likelihood.
 """
 
-from typing import Any, NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 from punnet.kernels.compile import inner, kernel
 from punnet.model.rows import Counts, Ids
@@ -76,12 +73,3 @@ def note_supersets(index: Index, start: int, stop: int, best_superset: Counts) -
                 return False
             best_superset[subset] = max(best_superset[subset], counts[number])
     return True
-
-
-@kernel
-def copy_sets(offsets: Counts, values: NDArray[Any], chosen: Ids, starts: Counts, copies: NDArray[Any]) -> None:
-    """Copy the values of set `chosen[i]` to `copies[starts[i] : starts[i + 1]]`."""
-    for i in range(len(chosen)):
-        shift = offsets[chosen[i]] - starts[i]
-        for entry in range(starts[i], starts[i + 1]):
-            copies[np.uintp(entry)] = values[np.uintp(entry + shift)]

@@ -60,7 +60,8 @@ class TripleSearch:
     def _generate(self, piece: tuple[int, int]) -> Candidates:
         start, stop = piece
         out, n = room_for(3, int(self._screened[start:stop].sum())), self._units[stop - 1]
-        scratch = Scratch(np.zeros(n), self._counts, *np.empty((2, n)), np.empty(n, np.bool_), np.empty(n, np.int32))
+        tally, with_unit, alone = np.zeros((3, n))
+        scratch = Scratch(tally, self._counts, with_unit, alone, np.empty(n, np.bool_), np.empty(n, np.int32))
         graph = self._edges, self._leading, self._units
         return first(out, list_triples(self._items, *graph, start, stop, self._needed, scratch, out))
 

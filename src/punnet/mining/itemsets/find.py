@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
 
 from punnet.errors import PunnetError
@@ -13,6 +14,7 @@ from punnet.mining.quota import TooMany
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.query import too_many_results
+from punnet.model.rows import unset
 
 
 def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[..., Miner] = Miner) -> Findings:
@@ -35,7 +37,8 @@ def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[...,
         )
         sets = miner.sets(goal, constraints.allowed, labels.stored, limit)
         items = labels.lists(sets.offsets, sets.items)
-        return pl.DataFrame({"items": items, "count": sets.counts, "support": sets.counts / n_baskets})
+        support = np.divide(sets.counts, n_baskets, out=unset(len(sets.counts), np.float64))
+        return pl.DataFrame({"items": items, "count": sets.counts, "support": support})
 
     search = Search(
         run=run,

@@ -12,11 +12,11 @@ from punnet.kernels.itemsets.descent import DONE, NEEDS_REPACKING, NEEDS_ROOM, d
 from punnet.kernels.itemsets.packing import repack, room_to_pack
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, SEARCH, STEP, Records, Stack, Traits
 from punnet.kernels.itemsets.trail import COUNTLESS, spell_out
-from punnet.kernels.vectors import LANES, aligned_words
+from punnet.kernels.vectors import LANES
 from punnet.mining.itemsets.units import Units
 from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_evenly
-from punnet.model.rows import Counts, Ids, as_ids, offsets_of
+from punnet.model.rows import Counts, Ids, aligned_words, as_ids, offsets_of, unset
 from punnet.workers import checkpoint, run_pieces, thread_count
 
 KINDS = ("all", "closed", "maximal")
@@ -170,8 +170,8 @@ def _spelled_out(
 ) -> Sets:
     first_sets = offsets_of([trail.n_sets for trail in trails]).tolist()
     first_entries = offsets_of([trail.n_entries for trail in trails]).tolist()
-    offsets, counts = np.empty(first_sets[-1] + 1, np.int64), np.empty(first_sets[-1], np.int64)
-    offsets[0], values = 0, np.empty(first_entries[-1], value_of.dtype)
+    offsets, counts = unset(first_sets[-1] + 1), unset(first_sets[-1])
+    offsets[0], values = 0, unset(first_entries[-1], value_of.dtype)
 
     def spell(i: int) -> None:
         path, scratch = np.empty(longest, np.int32), np.empty(2 * longest + LANES, values.dtype)
@@ -179,5 +179,6 @@ def _spelled_out(
         own_values = values[: first_entries[i + 1]]
         spell_out(trails[i].steps, max_size, value_of, path, scratch, first_entries[i], ends, own_values, own_counts)
 
-    run_pieces(spell, range(len(trails)), threads, "Listing itemsets")
+    longest_first = sorted(range(len(trails)), key=lambda i: -trails[i].n_entries)
+    run_pieces(spell, longest_first, threads, "Listing itemsets")
     return Sets(offsets, values, counts)

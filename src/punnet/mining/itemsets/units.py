@@ -12,9 +12,9 @@ from punnet.kernels.itemsets.packing import (
     room_to_pack,
 )
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, Records, Root
-from punnet.kernels.vectors import BLOCK, aligned_words
+from punnet.kernels.vectors import BLOCK
 from punnet.mining.ranked import Census, Ranking, cut_evenly
-from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, make_rows, offsets_of
+from punnet.model.rows import Counts, Ids, Rows, aligned_words, as_counts, as_ids, make_rows, offsets_of, unset
 from punnet.workers import run_pieces
 
 _BLOCK_ENTRIES = 1 << 19
@@ -68,13 +68,13 @@ def _packed(rows: Rows, ranking: Ranking, level: Records, columns: Records, thre
     """Bitmaps of the distinct rows. `level` and `columns` are told where they are."""
     bit_of = np.zeros(len(ranking.rank_of), np.int64)
     bit_of[ranking.items[::-1]] = 1 << np.arange(len(ranking))
-    patterns = np.empty(len(rows.weights), np.int64)
+    patterns = unset(len(rows.weights))
     blocks = cut_evenly(rows.offsets, 1 + len(rows.items) // _BLOCK_ENTRIES)
     run_pieces(lambda block: find_patterns(rows, *block, bit_of, patterns), blocks, threads, "Merging baskets")
     # Merging never adds to the set bits of the weights, and each of 64 segments may end in a part of a word.
     most_bits = len(patterns) * max(1, int(rows.weights.max(initial=0)).bit_length())
     level["width"] = width = padded(most_bits // 64 + 65) + BLOCK
-    scratch = np.empty(room_to_pack(width), np.int64)
+    scratch = aligned_words(room_to_pack(width))
     pack_patterns(patterns, rows.weights, level, columns, scratch)
     words = aligned_words(int(level["top"][0]))
     words[:] = scratch[: len(words)]

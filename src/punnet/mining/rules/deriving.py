@@ -14,12 +14,12 @@ from punnet.kernels.rules.significance import mark_significant
 from punnet.mining.itemsets.search import Sets
 from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_by_work
-from punnet.model.rows import Counts, Flags, Floats, Ids
+from punnet.model.rows import Counts, Flags, Floats, Ids, as_counts
 from punnet.workers import checkpoint, run_pieces
 
 ALPHA = 0.05
 _SETS_A_CALL = 1 << 18
-_ENTRIES_A_PIECE = 1 << 15
+_ENTRIES_A_PIECE = 1 << 14
 _RULES_A_CALL = 1 << 15
 
 Marker = Callable[[Ids, Flags], None]
@@ -50,8 +50,8 @@ def _blocks(n_sets: int) -> list[tuple[int, int]]:
     return [(start, min(start + _SETS_A_CALL, n_sets)) for start in range(0, n_sets, _SETS_A_CALL)]
 
 
-def derive(index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit: int, threads: int | None) -> Ids:
-    """The rules to keep, a row each, in the order of their sets. Raises `TooMany` past `limit`."""
+def derive(index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit: int, threads: int | None) -> list[Ids]:
+    """The rules to keep, a row each, in blocks and in the order of their sets. Raises `TooMany` past `limit`."""
     mark, quota = _marker(index, terms, keep, log_thresholds), Quota(limit)
 
     def split_sets(piece: tuple[int, int]) -> list[Ids]:
@@ -71,7 +71,13 @@ def derive(index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit:
 
     pieces = cut_by_work(np.diff(index.offsets), _ENTRIES_A_PIECE)
     found = run_pieces(split_sets, pieces, threads, "Deriving rules")
-    return np.concatenate([np.empty((0, 4), np.int32), *(rules for piece in found for rules in piece)])
+    return _evened([rules for piece in found for rules in piece])
+
+
+def _evened(blocks: list[Ids]) -> list[Ids]:
+    """Join small blocks, each of which would cost as many calls as a large one."""
+    runs = cut_by_work(as_counts([len(rules) for rules in blocks]), _RULES_A_CALL)
+    return [blocks[start] if stop - start == 1 else np.concatenate(blocks[start:stop]) for start, stop in runs]
 
 
 def _marker(index: Index, terms: Terms, keep: str, log_thresholds: Floats) -> Marker | None:
@@ -95,9 +101,10 @@ def significance_thresholds(n_varying: int, n_families: int) -> Floats:
     return thresholds
 
 
-def symmetric(index: Index, terms: Terms, rules: Ids) -> Flags:
+def symmetric(index: Index, terms: Terms, blocks: list[Ids]) -> Flags:
     """For each rule X -> Y, whether Y -> X is among the rules too."""
-    reversible = index.counts[rules[:, WHOLE]] / index.counts[rules[:, CONSEQUENT]] >= terms.min_confidence
+    rules = np.concatenate([np.empty((0, 4), np.int32), *blocks])
+    reversible: Flags = index.counts[rules[:, WHOLE]] / index.counts[rules[:, CONSEQUENT]] >= terms.min_confidence
     x, y = (rules[reversible, side].astype(np.int64) for side in (ANTECEDENT, CONSEQUENT))
     reversible[reversible] = np.isin(y << 32 | x, x << 32 | y, assume_unique=True)
     return reversible

@@ -8,7 +8,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.kernels.dependence.exact import log_upper_tails
 from punnet.model.findings import Findings
-from punnet.model.measures import MEASURES, measure_columns
+from punnet.model.measures import MEASURES, measures_of
 from punnet.model.rows import Counts, Floats, as_counts
 from punnet.workers import run_pieces
 
@@ -27,7 +27,8 @@ def with_measures(frame: pl.DataFrame, n_baskets: Counts | int, names: Iterable[
         return frame
     xy, x, y = (frame[name].to_numpy() for name in ("count", "antecedent_count", "consequent_count"))
     n = np.atleast_1d(n_baskets)
-    columns = measure_columns((name for name in missing if name in MEASURES), xy, x, y, n)
+    formulas = [name for name in missing if name in MEASURES]
+    columns = list(map(pl.Series, formulas, measures_of(formulas, xy, x, y, n)))
     if tests := [name for name in missing if name in _FISHER]:
         log_p = _log_fisher(xy, x, y, np.broadcast_to(n, xy.shape))
         columns += [pl.Series(name, np.exp(log_p) if name == "fisher_p" else log_p) for name in tests]

@@ -1,33 +1,26 @@
 """A query for rules, bound to the items that it is asked of. It turns itemsets into labelled rules."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from punnet.errors import PunnetError
-from punnet.kernels.rules.index import MOST_ITEMS, Index, copy_sets
-from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE, Terms
+from punnet.kernels.rules.index import MOST_ITEMS, Index
+from punnet.kernels.rules.proposing import Terms
 from punnet.mining.itemsets.query import Constraints, size_conditions
 from punnet.mining.itemsets.threshold import WORKING_ROWS, Search, answer, smallest
 from punnet.mining.quota import TooMany
 from punnet.mining.rules.deriving import ALPHA, derive, significance_thresholds, symmetric
+from punnet.mining.rules.listing import frame_of
 from punnet.mining.rules.measuring import with_measures
 from punnet.mining.rules.query import RuleQuery
 from punnet.model.findings import Findings
 from punnet.model.labels import Labels, as_list
-from punnet.model.measures import DEFAULT_MEASURES
 from punnet.model.query import too_many_results
-from punnet.model.rows import Counts, Flags, Ids, as_ids, offsets_of
-from punnet.workers import checkpoint, run_pieces
+from punnet.model.rows import Counts, Flags
 
 IndexAt = Callable[[int, int | None, int], Index]
 """Given a least count, a largest size and a limit on their number, the itemsets that the rules need."""
-
-_RULES_A_CALL = 1 << 20
 
 
 class Question:
@@ -68,7 +61,7 @@ class Question:
             index = index_at(least, self.needed_size(most_items), max(limit, WORKING_ROWS))
             terms = self._terms(most_items)
             rules = derive(index, terms, self._keep, log_thresholds, limit, query.threads)
-            frame = self._frame(index, rules)
+            frame = frame_of(index, rules, self._labels, n_baskets, query.threads)
             if self._keep == "essential":
                 frame = frame.with_columns(symmetric=symmetric(index, terms, rules))
             return with_measures(frame, n_baskets, [query.sort] if query.sort else [])
@@ -119,33 +112,3 @@ class Question:
             may_lead=self.may_lead,
             may_follow=self.may_follow,
         )
-
-    def _frame(self, index: Index, rules: Ids) -> pl.DataFrame:
-        values, sizes = self._labels.stored.take(index.items), np.diff(index.offsets)
-
-        def side(name: str, column: int) -> pl.DataFrame:
-            lists = _copied(index.offsets, values, sizes, as_ids(rules[:, column]))
-            return self._labels.lists(*lists).to_frame(name)
-
-        def numbers() -> pl.DataFrame:
-            columns = {"count": WHOLE, "antecedent_count": ANTECEDENT, "consequent_count": CONSEQUENT}
-            counts = pl.DataFrame({name: index.counts.take(rules[:, i]) for name, i in columns.items()})
-            return with_measures(counts, self._n_baskets, DEFAULT_MEASURES)
-
-        jobs: list[Callable[[], pl.DataFrame]] = [
-            numbers,
-            partial(side, "antecedent", ANTECEDENT),
-            partial(side, "consequent", CONSEQUENT),
-        ]
-        measured, x, y = run_pieces(lambda job: job(), jobs, self.query.threads, "Listing rules")
-        return x.hstack(y).hstack(measured)
-
-
-def _copied(offsets: Counts, values: NDArray[Any], sizes: Counts, chosen: Ids) -> tuple[Counts, NDArray[Any]]:
-    """The offsets and values of the `chosen` sets, laid end to end."""
-    starts = offsets_of(sizes.take(chosen))
-    copies = np.empty(starts[-1], values.dtype)
-    for first in range(0, len(chosen), _RULES_A_CALL):
-        checkpoint()
-        copy_sets(offsets, values, chosen[first : first + _RULES_A_CALL], starts[first:], copies)
-    return starts, copies
