@@ -10,6 +10,7 @@ from scipy import stats
 
 from punnet.kernels.dependence.chi_squared import chi2_log_p, sum_of_chi2_quantiles
 from punnet.kernels.dependence.exact import exact_tests, log_upper_tails
+from punnet.kernels.dependence.runs import _too_few_meetings
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, CellSupport, judge_exact
 from punnet.mining.dependence.control import size_bins
 from punnet.mining.dependence.found import room_for_verdicts
@@ -81,6 +82,28 @@ def test_the_screen_never_hides_a_dependent_table(cells, slack):
     log_p, verdicts = exact(cells)[0], room_for_verdicts(1)
     judge_exact(np.array([cells]), np.zeros(1, np.int64), CellSupport(0.0, 0), log_p + slack, verdicts)
     assert verdicts.codes[0] in (POSITIVE, NEGATIVE)
+
+
+@pytest.mark.parametrize("n_cells", [4, 8, 16])
+def test_the_screen_hides_nothing_among_lopsided_tables(n_cells):
+    rng = np.random.default_rng(n_cells)
+    for cells in (10 ** rng.uniform(-0.3, 5, (3000, n_cells))).astype(np.int64):
+        log_p, verdicts = exact(cells)[0], room_for_verdicts(1)
+        judge_exact(cells[None], np.zeros(1, np.int64), CellSupport(0.0, 0), log_p + 1e-9, verdicts)
+        assert verdicts.codes[0] in (POSITIVE, NEGATIVE), cells
+
+
+def test_the_floor_for_rare_pairs_is_close_under_p():
+    rng, n_close = np.random.default_rng(0), 0
+    for _ in range(300):
+        strata_tables = rng.integers([100, 1, 1, 0], [2000, 30, 30, 3], (rng.integers(1, 5), 4))
+        none, a_only, b_only, both = strata_tables.T
+        laws = stats.hypergeom(none + a_only + b_only + both, a_only + both, b_only + both)
+        moments, log_p = (both.sum(), laws.mean().sum(), laws.var().sum()), naive.exact_test(*strata_tables.tolist())[0]
+        if both.any() and log_p < 0:
+            assert not _too_few_meetings(*moments, log_p + 1e-9), strata_tables
+            n_close += _too_few_meetings(*moments, log_p - 1)
+    assert n_close > 100
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from punnet.kernels.compile import inlined, kernel
 from punnet.kernels.vectors import prefetch
 from punnet.model.rows import Counts, Ids, Rows
 
-_ROWS_AHEAD = 8
+ROWS_AHEAD = 8
+"""An item's rows lie far apart in memory, so each is sent for this many turns before its own."""
 
 
 class Holders(NamedTuple):
@@ -19,11 +20,18 @@ class Holders(NamedTuple):
 
 
 @inlined
+def row_at(listed: Ids | Counts, position: int) -> int:
+    """`listed[position]`, or the last. The mask shows that it is not negative, which makes it a quicker index."""
+    return int(listed[np.uintp(min(position, len(listed) - 1))]) & 0xFFFFFFFF
+
+
+@inlined
 def holder_at(rows: Rows, listed: Ids | Counts, position: int) -> int:
-    """`listed[position]`. The listed rows lie far apart, so this also sends for those that come next."""
-    prefetch(rows.offsets, listed[np.uintp(min(position + 2 * _ROWS_AHEAD, len(listed) - 1))])
-    prefetch(rows.items, rows.offsets[np.uint32(listed[np.uintp(min(position + _ROWS_AHEAD, len(listed) - 1))])])
-    return int(listed[np.uintp(position)]) & 0xFFFFFFFF  # Seen not to be negative, it is a quicker index.
+    """`listed[position]`, having sent for the rows that come next."""
+    prefetch(rows.offsets, row_at(listed, position + 2 * ROWS_AHEAD))
+    prefetch(rows.weights, row_at(listed, position + ROWS_AHEAD))
+    prefetch(rows.items, rows.offsets[row_at(listed, position + ROWS_AHEAD)])
+    return row_at(listed, position)
 
 
 @kernel

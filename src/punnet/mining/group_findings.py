@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from punnet.mining.dependence.frame import in_label_order, in_order
 from punnet.mining.dependence.query import DependenceQuery
@@ -31,7 +32,10 @@ def joined(found: Mapping[str, Findings], labels: Labels, query: Query) -> Findi
         owners = np.repeat(np.arange(len(frames)), [frame.height for frame in frames])
         return pl.concat(frames, how="diagonal_relaxed").insert_column(0, groups.cast(pl.Enum(groups))[owners])
 
-    every = stacked([_relabelled(findings.frame, labels) for findings in found.values()])
+    # Naming the shared type costs as much as all its labels, so it is done once and not for each group.
+    lists = cs.by_name(_ITEM_LISTS, require_all=False)
+    every = stacked([_with_plain_items(findings.frame, labels) for findings in found.values()])
+    every = every.with_columns(lists.cast(pl.List(labels.dtype)))
     frame, cut_notes = _in_order(every, query)
     tables = {name: stacked([findings.tables[name] for findings in found.values()]) for name in first.tables}
     # A label may be in several groups, but whoever reads "items" counts on one row a label, in order.
@@ -47,15 +51,12 @@ def joined(found: Mapping[str, Findings], labels: Labels, query: Query) -> Findi
     return Findings(first.kind, frame, max(totals), parameters, summary, tables)
 
 
-def _relabelled(frame: pl.DataFrame, labels: Labels) -> pl.DataFrame:
-    """One group's rows, with items of the type that all groups share."""
+def _with_plain_items(frame: pl.DataFrame, labels: Labels) -> pl.DataFrame:
+    """One group's rows, with items as text unless those of all groups are integers."""
     names = [name for name in _ITEM_LISTS if name in frame.columns]
-    lists, dtype = pl.col(names), pl.List(labels.dtype)
-    if labels.names.dtype.is_integer():
-        return frame.with_columns(lists.cast(dtype))
-    were_integers = any(frame[name].explode().dtype.is_integer() for name in names[:1])
-    frame = frame.with_columns(lists.cast(pl.List(pl.String)).cast(dtype))
-    if not were_integers or frame.is_empty():
+    were_integers, lists = any(frame[name].explode().dtype.is_integer() for name in names[:1]), pl.col(names)
+    frame = frame.with_columns(lists.cast(pl.List(labels.names.dtype)))
+    if labels.names.dtype.is_integer() or not were_integers or frame.is_empty():
         return frame
     # As text, 10 comes before 9: the lists need sorting again, and the bits of each table with them.
     if "cells" in frame.columns:
@@ -65,7 +66,7 @@ def _relabelled(frame: pl.DataFrame, labels: Labels) -> pl.DataFrame:
 
 
 def _with_cells_in_order(frame: pl.DataFrame) -> pl.DataFrame:
-    flat = (frame[name].explode().to_physical().to_numpy() for name in ("items", "cells"))
+    flat = frame["items"].explode().rank("dense").to_numpy(), frame["cells"].explode().to_numpy()
     _, cells = in_label_order(*(values.reshape(frame.height, -1) for values in flat))
     return frame.with_columns(cells=list_column(np.arange(frame.height + 1) * cells.shape[1], cells.ravel()))
 

@@ -25,6 +25,9 @@ AnyQuery = TypeVar("AnyQuery", bound=Query)
 GroupSearch = Callable[[str, Baskets, AnyQuery], Findings]
 """Given a group's name, its baskets and the query for it."""
 
+_WORTH_THREADS = 1 << 14
+"""Most of a taxonomy's groups have fewer entries, and are searched in less time than threads take to start."""
+
 
 def mine_groups(
     groups: Mapping[str, Baskets],
@@ -71,6 +74,8 @@ def mine_groups(
 def _search_one(
     name: str, baskets: Baskets, members: Members, query: AnyQuery, search: GroupSearch[AnyQuery]
 ) -> Findings:
+    if len(members.groups) > 1 and len(baskets.rows.items) < _WORTH_THREADS:
+        query = replace(query, threads=1)
     findings = search(name, replace(baskets, labels=members.labels_of(name)), query)
     if members.tree is None or "items" not in findings.frame.columns or not isinstance(query, DependenceQuery):
         return findings

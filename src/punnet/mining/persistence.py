@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from punnet.mining.applying.matching import id_column
-from punnet.mining.dependence.listed import count_listed
+from punnet.mining.dependence.listed import Lister, distinct_rows, split_by_size
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings, least_share
 from punnet.model.labels import Labels
-from punnet.model.rows import Counts, Ids, make_rows
+from punnet.model.rows import Counts, Ids, as_ids, make_rows
 
 _MOST_LISTS = 1 << 20
 
@@ -53,10 +53,11 @@ def with_period_items(baskets: Baskets, periods: Ids, n_periods: int) -> Baskets
 
 def count_by_period(marked: Baskets, sets: pl.Series, period_items: Counts, threads: int | None) -> Counts:
     """Shape (sets, periods). Rules share many of their sets, and each is counted once."""
-    sets = sets.list.sort().alias("set")
-    distinct = sets.unique(maintain_order=True).to_frame().with_row_index()
-    periods = pl.DataFrame({"period": period_items.astype(np.int32)})
-    lists = distinct.join(periods, how="cross", maintain_order="left_right").select(pl.concat_list("set", "period"))
-    counts = count_listed(marked, lists.to_series(), threads).reshape(distinct.height, -1)
-    places = sets.to_frame().join(distinct, on="set", how="left", maintain_order="left")["index"]
-    return counts.take(places.to_numpy(), axis=0)
+    ids, sizes = split_by_size(sets)
+    lister = Lister(marked, as_ids(np.append(ids, period_items)), threads)
+    counts: Counts = np.tile(lister.item_counts[period_items], (len(sets), 1))
+    for rows, same_size in sizes:
+        distinct, back = distinct_rows(np.sort(same_size, axis=1))
+        dated = np.column_stack([distinct.repeat(len(period_items), axis=0), np.tile(period_items, len(distinct))])
+        counts[rows] = lister.count(dated).reshape(len(distinct), -1)[back]
+    return counts

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from punnet.kernels.compile import inlined, inner
-from punnet.kernels.dependence.margins import Margins, Strata, anchored_total, entry_of
-from punnet.kernels.ranking import Holders, holder_at
+from punnet.kernels.dependence.margins import Margins, Strata, anchored_total, entry_of, stratified_holder_at
+from punnet.kernels.ranking import Holders
 from punnet.model.rows import Counts, Floats, Ids, Rows
 
 # The columns of a move: baskets that hold both items, and where each anchor takes them from their home stratum.
@@ -76,7 +76,7 @@ def file_moves(
     Given room, also file the moves there. Baskets that neither anchor moves count only if `also_still`.
     """
     for position in range(holders.offsets[unit], holders.offsets[unit + 1]):
-        row = holder_at(rows, holders.rows, position)
+        row = stratified_holder_at(rows, holders, strata, position)
         own = entry_of(rows, row, unit)
         weight, home, with_unit = rows.weights[row], strata.home[row], strata.moved[own]
         partners, with_partner = rows.items[rows.offsets[row] : own], strata.moved[rows.offsets[row] :]

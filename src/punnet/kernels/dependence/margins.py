@@ -4,8 +4,9 @@ import math
 from typing import NamedTuple
 
 from punnet.kernels.bits import lowest_bit
-from punnet.kernels.compile import inner, kernel
-from punnet.kernels.ranking import Holders, holder_at
+from punnet.kernels.compile import inlined, inner, kernel
+from punnet.kernels.ranking import ROWS_AHEAD, Holders, holder_at, row_at
+from punnet.kernels.vectors import prefetch
 from punnet.model.rows import Counts, Ids, Rows
 
 
@@ -31,7 +32,16 @@ class Margins(NamedTuple):
     """For each stratum, all the baskets whose home it is."""
 
 
-@inner
+@inlined
+def stratified_holder_at(rows: Rows, holders: Holders, strata: Strata, position: int) -> int:
+    """`holder_at`, which also sends for the strata of the rows that come next."""
+    ahead = row_at(holders.rows, position + ROWS_AHEAD)
+    prefetch(strata.home, ahead)
+    prefetch(strata.moved, rows.offsets[ahead])
+    return holder_at(rows, holders.rows, position)
+
+
+@inlined
 def entry_of(rows: Rows, row: int, rank: int) -> int:
     """Where a row that holds `rank` has it."""
     entry, width = rows.offsets[row], rows.offsets[row + 1] - rows.offsets[row]
@@ -54,7 +64,7 @@ def count_margins(
     for index in range(len(ranks)):
         rank = ranks[index]
         for position in range(holders.offsets[rank], holders.offsets[rank + 1]):
-            row = holder_at(rows, holders.rows, position)
+            row = stratified_holder_at(rows, holders, strata, position)
             home, moved = strata.home[row], strata.moved[entry_of(rows, row, rank)]
             sums[home, 0] += rows.weights[row]
             sums[moved, 1] += rows.weights[row]

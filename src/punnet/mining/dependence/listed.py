@@ -1,5 +1,6 @@
 """Counts and tests for sets that the caller names by item id, in any order."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -79,22 +80,32 @@ class Lister:
 
     def _as_distinct_ranks(self, sets: Ids) -> tuple[Ids, Counts]:
         """The distinct sets as sorted rows of descending ranks, and where each given set is among them."""
-        ranks = np.sort(self._ranking.rank_of[sets], axis=1)[:, ::-1]
-        order = np.lexsort(ranks.T[::-1])
-        ranks = ranks[order]
-        is_new = np.concatenate([[True], (ranks[1:] != ranks[:-1]).any(1)])[: len(ranks)]
-        back = np.empty(len(ranks), np.int64)
-        back[order] = np.cumsum(is_new) - 1
-        return as_ids(ranks[is_new]), back
+        return distinct_rows(np.sort(self._ranking.rank_of[sets], axis=1)[:, ::-1])
+
+
+def distinct_rows(rows: Ids) -> tuple[Ids, Counts]:
+    """The distinct rows in order, and where each row is among them. Far quicker than `np.unique` by axis."""
+    order = np.lexsort(rows.T[::-1])
+    rows = rows[order]
+    is_new = np.concatenate([[True], (rows[1:] != rows[:-1]).any(1)])[: len(rows)]
+    back = np.empty(len(rows), np.int64)
+    back[order] = np.cumsum(is_new) - 1
+    return as_ids(rows[is_new]), back
 
 
 def count_listed(baskets: Baskets, lists: pl.Series, threads: int | None = None) -> Counts:
     """The baskets that hold each list of distinct item ids. An empty list is in every basket."""
+    ids, sizes = split_by_size(lists)
+    lister, counts = Lister(baskets, ids, threads), np.full(len(lists), baskets.n_baskets)
+    for rows, sets in sizes:
+        counts[rows] = lister.count(sets)
+    return counts
+
+
+def split_by_size(lists: pl.Series) -> tuple[Ids, Iterator[tuple[Counts, Ids]]]:
+    """All the ids in `lists`, and for each size above 0 the positions of its lists and a row for each."""
     lengths = lists.list.len().to_numpy()
     ids = as_ids(lists.filter(lengths > 0).explode().to_numpy()) if lengths.any() else np.empty(0, np.int32)
-    starts, lister = np.cumsum(lengths, dtype=np.int64) - lengths, Lister(baskets, ids, threads)
-    counts = np.full(len(lists), baskets.n_baskets)
-    for size in np.unique(lengths[lengths > 0]):
-        rows = np.flatnonzero(lengths == size)
-        counts[rows] = lister.count(ids[starts[rows, None] + np.arange(size)])
-    return counts
+    starts = np.cumsum(lengths, dtype=np.int64) - lengths
+    positions = {size: np.flatnonzero(lengths == size) for size in np.unique(lengths[lengths > 0])}
+    return ids, ((rows, ids[starts[rows, None] + np.arange(size)]) for size, rows in positions.items())
