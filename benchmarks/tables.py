@@ -12,7 +12,7 @@ from punnet.workers import thread_count
 
 _NAMED_PACKAGES = {
     *("punnet", "numba", "numpy", "polars"),
-    *("duckdb", "fastapriori", "kingfisher-bnb", "mlxtend", "pyfim", "pyspark", "rusket", "scipy"),
+    *("duckdb", "kingfisher-bnb", "mlxtend", "pyfim", "pyspark", "rusket", "scipy"),
 }
 
 
