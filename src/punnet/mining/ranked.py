@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from punnet.kernels.ranking import Holders, count_items, list_holders, list_ranks
-from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, copied, offsets_of, unset
+from punnet.model.memory import copied, unset
+from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, offsets_of
 from punnet.workers import run_pieces
 
 # A block of rows is a few milliseconds of work, and its entries fit the processor's cache.
@@ -58,7 +59,8 @@ class Census:
         self._rows, self._threads = rows, threads
         n_blocks = max(1, min(len(rows.items) // _BLOCK_ENTRIES, _MOST_BLOCK_COUNTERS // max(1, n_items)))
         self._blocks = cut_evenly(rows.offsets, n_blocks)
-        self._occurrences, surplus = np.zeros((2, len(self._blocks), n_items), np.int64)
+        self._occurrences = np.zeros((len(self._blocks), n_items), np.int64)
+        surplus = np.zeros(self._occurrences.shape, np.int64)
         run_pieces(
             lambda block: count_items(rows, *self._blocks[block], self._occurrences[block], surplus[block]),
             range(len(self._blocks)),

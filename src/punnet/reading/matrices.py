@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from punnet.errors import PunnetError
 from punnet.model.labels import Labels
-from punnet.model.rows import Counts, Flags, Rows, copied, make_rows, unset
+from punnet.model.memory import copied, unset
+from punnet.model.rows import Counts, Flags, Rows, make_rows
 from punnet.reading.assembly import assemble, owners_of
 from punnet.reading.coding import labelled, narrowest
 from punnet.reading.limits import check_items, check_rows

@@ -63,6 +63,7 @@ def run_dependence(
 def _run_exactly(
     anchored: Anchored, n_places: int, joint: int, log_threshold: float, tables: Tables, space: Workspace
 ) -> Run:
+    """The mean is summed anew, dividing last, so that a whole `expected` is reported as whole."""
     n_tables, excess, mean = 0, float(joint), 0.0
     for place in range(n_places):
         total, a, b = anchored.totals[place], anchored.anchor[place], anchored.other[place]

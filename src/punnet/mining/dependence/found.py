@@ -10,8 +10,9 @@ from punnet.kernels.dependence.pairs import Candidates
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE, Verdicts
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.quota import Quota
+from punnet.model.memory import aligned_words
 from punnet.model.query import MAX_RESULTS, too_many_results
-from punnet.model.rows import Counts, Flags, Floats, Ids, aligned_words
+from punnet.model.rows import Counts, Flags, Floats, Ids
 
 
 class Found(NamedTuple):

@@ -10,7 +10,7 @@ from punnet.mining.dependence.control import NO_CONTROL, Control
 from punnet.mining.dependence.counting import LocalCounter
 from punnet.mining.ranked import Census, Ranking, cut_by_work
 from punnet.model.baskets import Baskets
-from punnet.model.rows import Counts, Flags, Floats, Ids, as_ids
+from punnet.model.rows import Counts, Flags, Floats, Ids, as_ids, offsets_of
 from punnet.workers import run_pieces
 
 _WORK_PER_PIECE = 1 << 22
@@ -106,6 +106,6 @@ def split_by_size(lists: pl.Series) -> tuple[Ids, Iterator[tuple[Counts, Ids]]]:
     """All the ids in `lists`, and for each size above 0 the positions of its lists and a row for each."""
     lengths = lists.list.len().to_numpy()
     ids = as_ids(lists.filter(lengths > 0).explode().to_numpy()) if lengths.any() else np.empty(0, np.int32)
-    starts = np.cumsum(lengths, dtype=np.int64) - lengths
+    starts = offsets_of(lengths)
     positions = {size: np.flatnonzero(lengths == size) for size in np.unique(lengths[lengths > 0])}
     return ids, ((rows, ids[starts[rows, None] + np.arange(size)]) for size, rows in positions.items())

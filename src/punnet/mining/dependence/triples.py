@@ -35,10 +35,10 @@ class TripleSearch:
         self._items, self._extendable, self._judge, self._threads = items, extendable, judge, threads
         pairs = np.concatenate([part.pairs for part in extendable])
         joint = np.concatenate([part.joint for part in extendable])
-        self._needed = needed = needed_weight(judge.log_threshold)
+        self._needed = needed_weight(judge.log_threshold)
         self._counts = items.counts.astype(np.float64)
         self._units, self._edges = as_ids(pairs[:, 0]), self._as_edges(pairs, joint)
-        self._leading = self._leading_pairs(pairs, joint, needed)
+        self._leading = self._leading_pairs(pairs, joint)
         self._screened = np.diff(self._leading.offsets)[self._edges.partners]
         self._pieces = cut_by_work(self._screened + 1, _SCREENED_PER_PIECE)
 
@@ -71,12 +71,12 @@ class TripleSearch:
     def _as_edges(self, pairs: Ids, joint: Counts) -> Edges:
         return Edges(self._offsets(pairs[:, 0]), as_ids(pairs[:, 1]), joint.astype(np.float64))
 
-    def _leading_pairs(self, pairs: Ids, joint: Counts, needed: float) -> Edges:
+    def _leading_pairs(self, pairs: Ids, joint: Counts) -> Edges:
         """The pairs that could be the two commonest items of a dependent triple."""
         caps, leading = np.empty((len(pairs), 2), np.int64), np.empty(len(pairs), np.bool_)
         cap_pairs(pairs, joint, np.zeros(len(self._items.counts), np.int64), caps)
         run_pieces(
-            lambda rows: screen_pairs(self._items, pairs[rows], joint[rows], caps[rows], needed, leading[rows]),
+            lambda rows: screen_pairs(self._items, pairs[rows], joint[rows], caps[rows], self._needed, leading[rows]),
             [slice(start, start + (1 << 16)) for start in range(0, len(pairs), 1 << 16)],
             self._threads,
             "Bounding triples",

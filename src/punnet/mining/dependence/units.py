@@ -10,7 +10,8 @@ from punnet.kernels.dependence.margins import Margins, Strata, count_margins
 from punnet.kernels.dependence.pairs import count_meetings
 from punnet.kernels.ranking import Holders
 from punnet.mining.ranked import cut_by_work
-from punnet.model.rows import Counts, Ids, Rows, aligned_words, as_counts, as_ids, offsets_of
+from punnet.model.memory import aligned_words
+from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, offsets_of
 from punnet.workers import checkpoint, run_pieces
 
 _ENTRIES_PER_PIECE = 1 << 17

@@ -13,8 +13,8 @@ from punnet.mining.itemsets.threshold import Search, answer, smallest
 from punnet.mining.quota import TooMany
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
+from punnet.model.memory import unset
 from punnet.model.query import too_many_results
-from punnet.model.rows import unset
 
 
 def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[..., Miner] = Miner) -> Findings:

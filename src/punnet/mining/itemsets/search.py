@@ -16,7 +16,8 @@ from punnet.kernels.vectors import LANES
 from punnet.mining.itemsets.units import Units
 from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_evenly
-from punnet.model.rows import Counts, Ids, aligned_words, as_ids, offsets_of, unset
+from punnet.model.memory import aligned_words, unset
+from punnet.model.rows import Counts, Ids, as_ids, offsets_of
 from punnet.workers import checkpoint, run_pieces, thread_count
 
 KINDS = ("all", "closed", "maximal")

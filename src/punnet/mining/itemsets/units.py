@@ -14,7 +14,8 @@ from punnet.kernels.itemsets.packing import (
 from punnet.kernels.itemsets.records import COLUMN, LEVEL, Records, Root
 from punnet.kernels.vectors import BLOCK
 from punnet.mining.ranked import Census, Ranking, cut_evenly
-from punnet.model.rows import Counts, Ids, Rows, aligned_words, as_counts, as_ids, make_rows, offsets_of, unset
+from punnet.model.memory import aligned_words, unset
+from punnet.model.rows import Counts, Ids, Rows, as_counts, as_ids, make_rows, offsets_of
 from punnet.workers import run_pieces
 
 _BLOCK_ENTRIES = 1 << 19

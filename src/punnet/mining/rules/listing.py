@@ -8,7 +8,8 @@ from punnet.kernels.rules.listing import copy_counts, copy_side, count_entries
 from punnet.kernels.rules.proposing import ANTECEDENT, CONSEQUENT, WHOLE
 from punnet.model.labels import Labels
 from punnet.model.measures import DEFAULT_MEASURES, measures_of
-from punnet.model.rows import Ids, offsets_of, unset
+from punnet.model.memory import unset
+from punnet.model.rows import Ids, offsets_of
 from punnet.workers import run_pieces
 
 _SIDES = {"antecedent": ANTECEDENT, "consequent": CONSEQUENT}
