@@ -36,7 +36,7 @@ def _log_side(cells: Cells, rising_odd: int) -> float:
         for first in range(0, len(cells), 2):  # Neighbouring cells differ in one item, so one of them rises.
             rising = first + (is_odd(first, len(cells)) ^ rising_odd)
             weight *= (cells[rising ^ 1] - step) / (cells[rising] + 1 + step)
-            while weight > _HUGE:  # An `if` would be compiled without a branch, and divide at every step.
+            while _HUGE < weight < math.inf:  # An `if` would compile without a branch, and divide at every step.
                 weight, total, log_scale = weight / _HUGE, total / _HUGE, log_scale + _LOG_HUGE
         total += weight
         if weight <= total * 1e-18:
