@@ -1,12 +1,13 @@
 """A program that counts a folder while being killed 50 times, and compares each finished state.
 
 Children are forked from this process, which has loaded the kernels but never started Polars' threads.
+A moment is a number of calls and returns, not of seconds, so that a busy machine meets the same ones.
 """
 
+import itertools
 import os
 import signal
 import sys
-import time
 from pathlib import Path
 from random import Random
 
@@ -21,18 +22,24 @@ from punnet.streaming.state import Settings, State
 KILLS = 50
 
 
-def count(state, kill_after=None):
-    """Whether the run got to its end."""
+def count(state, fatal_moment=None):
+    """The moments that the run took, or None if it was killed."""
+    moments, taken = itertools.count(), Path("moments")
+
+    def tick(*_):
+        if next(moments) == fatal_moment:
+            os.kill(os.getpid(), signal.SIGKILL)
+
     if (child := os.fork()) == 0:
+        sys.setprofile(tick)
         with Stream.open(state, basket="order", item="sku") as stream:
             stream.update("days")
+        sys.setprofile(None)
+        taken.write_text(str(next(moments)))
         os._exit(0)
-    if kill_after is not None:
-        time.sleep(kill_after)
-        os.kill(child, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     assert status in (0, -signal.SIGKILL)
-    return status == 0
+    return None if status else int(taken.read_text())
 
 
 def main():
@@ -40,13 +47,12 @@ def main():
     warm = State(None, Settings())
     warm.track(None)
     warm.tally.count(make_rows([0, 1], [warm.nodes.node_for("a", 0)]), None, np.zeros(1, np.int32), 1)
-    started = time.monotonic()
-    count("calm.punnet")
-    duration, random, state = time.monotonic() - started, Random(0), Path("killed.punnet")
-    n_kills, halfway = 0, set()
-    while n_kills < KILLS or state.exists():
-        if count(state, random.uniform(0, duration / 2) if n_kills < KILLS else None):
+    n_moments, random, state = count("calm.punnet"), Random(0), Path("killed.punnet")
+    n_kills, halfway, finished = 0, set(), False
+    while n_kills < KILLS or not finished:
+        if finished := count(state, random.randrange(n_moments // 2) if n_kills < KILLS else None):
             assert state.read_bytes() == Path("calm.punnet").read_bytes()
+            assert not list(Path().glob(".*")), "A finished run leaves no lock or draft, its own or a killed one's."
             state.unlink()
         else:
             n_kills += 1

@@ -136,4 +136,3 @@ def test_killed_at_50_random_moments_the_state_is_an_undisturbed_runs():
     )
     assert n_halfway_states > 2
     assert pn.Stream.load("calm.punnet").n_baskets == 120
-    assert not list(Path().glob(".*"))
