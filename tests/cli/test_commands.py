@@ -130,6 +130,8 @@ def test_an_empty_result_is_no_error(punnet):
         ("itemsets absent.txt --level aisle", "needs a --taxonomy"),
         ("rules absent.txt --sort best", "--sort must be"),
         ("dependencies absent.txt --alpha 2", "--alpha must be"),
+        ("dependencies absent.txt --sort best", "--sort must be"),
+        ("compare absent.txt absent.txt --sort lift", "--sort must be"),
         ("compare absent.txt absent.txt --direction up", "--direction must be"),
         ("contingency absent.txt --items a", "from 2 to 16"),
         ("stream absent.txt --state s.punnet --period age", "--period must be"),

@@ -1,5 +1,6 @@
 """What the options select, what they refuse, and what the summary says."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -118,6 +119,23 @@ def test_too_little_data_gives_an_empty_result_of_the_usual_shape(data, options)
 def test_refusals_name_the_cause(baskets, options, words):
     with pytest.raises(pn.PunnetError, match=words):
         pn.dependencies(baskets, **options)
+
+
+def test_every_column_of_a_result_may_be_sorted_by():
+    lines = pn.generate(baskets=300)
+    shop = pn.read(lines, basket="basket", item="item", customer="customer", value="quantity * price")
+    classes = pn.Taxonomy.read(lines, item="item", levels=["aisle"])
+    table = pn.read(lines.select("department", "quantity"), layout="table")
+    searches = [
+        partial(pn.dependencies, shop, taxonomy=classes, max_size=2),
+        partial(pn.dependencies, table, target="department"),
+        partial(pn.dependencies, table, of="columns"),
+        partial(pn.compare, shop, shop),
+    ]
+    for search in searches:
+        unsorted = search().to_polars()
+        for column in unsorted.columns:
+            assert len(search(sort=column)) == len(unsorted)
 
 
 def test_max_results_counts_only_the_rows_asked_for(baskets):

@@ -10,7 +10,8 @@ import polars as pl
 
 import punnet
 from punnet.api.reading import as_baskets
-from punnet.api.scoped import as_stream, check_for_baskets, what_was_read
+from punnet.api.scoped import check_for_baskets, what_was_read
+from punnet.api.stream_input import as_stream
 from punnet.errors import PunnetError
 from punnet.mining.applying.evaluating import Part, check_applies, evaluation, share_out
 from punnet.mining.applying.matching import UNKNOWN

@@ -8,7 +8,8 @@ import polars as pl
 
 from punnet.api.reading import as_baskets
 from punnet.api.result import Result
-from punnet.api.scoped import as_stream, what_was_read
+from punnet.api.scoped import what_was_read
+from punnet.api.stream_input import as_stream
 from punnet.errors import PunnetError
 from punnet.mining.dependence.change import ChangeQuery, find_changes
 from punnet.mining.groups import mine_groups

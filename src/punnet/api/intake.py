@@ -10,7 +10,7 @@ import numpy as np
 
 from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
-from punnet.model.placement import place
+from punnet.model.placement import looked_up
 from punnet.model.rows import as_ids
 from punnet.reading.batches.parts import for_streaming
 from punnet.reading.matrices import is_matrix
@@ -144,7 +144,7 @@ class Intake:
         if self.recipe and baskets.n_items:
             self.state.extend(self.recipe.of(baskets))
         elif check and nodes.tree is not None and not nodes.by_code and baskets.n_items >= _ENOUGH_TO_JUDGE:
-            place(nodes.tree, baskets.labels, ignore_case=self.options.ignore_case)
+            looked_up(nodes.tree, baskets.labels, ignore_case=self.options.ignore_case)
 
     @staticmethod
     def _read(data: Any, options: ReadOptions) -> Baskets:

@@ -6,6 +6,7 @@ from typing import Any
 
 import polars as pl
 
+from punnet.api.stream_input import as_stream
 from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
 from punnet.reading.inspection import inspect_source
@@ -109,8 +110,6 @@ def inspect(source: Any, **options: Any) -> Inspection:
     """
     if is_spark_frame(source):
         raise PunnetError("`inspect` does not apply on Spark. Give it a sample: frame.limit(100_000).toArrow().")
-    from punnet.api.scoped import as_stream  # It imports this module.
-
     if not options and (stream := as_stream(source)) is not None:
         no_rows = pl.DataFrame(schema={"row": pl.Int64, "reason": pl.String})
         return Inspection("\n".join(map(printable, stream.summary)), None, no_rows)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import punnet
+from punnet.api.stream_input import as_stream
 from punnet.errors import PunnetError
 from punnet.model.findings import Findings
 from punnet.model.scope import Scope
@@ -59,7 +60,6 @@ def report_on(data: Any, path: str | os.PathLike[str], title: str | None, **opti
     """
     # `Result` inherits from this module.
     from punnet.api.result import Result
-    from punnet.api.scoped import as_stream
     from punnet.report.page import write_report
 
     if isinstance(data, Result):
@@ -83,7 +83,6 @@ def _history(source: Any, findings: Findings, threads: int | None = None) -> Ite
     if source is None:
         yield None
         return
-    from punnet.api.scoped import as_stream
     from punnet.report.history import History
 
     if (stream := as_stream(source)) is None:

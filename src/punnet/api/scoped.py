@@ -1,15 +1,12 @@
 """The one way from whatever a verb was given to the baskets that it mines."""
 
-import os
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import punnet
 from punnet.api.reading import as_baskets
+from punnet.api.stream_input import as_stream
 from punnet.errors import PunnetError
 from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.groups import AnyQuery, mine_groups
@@ -39,7 +36,7 @@ def mine(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Find
 
 def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
     check_for_baskets(scope)
-    read = as_baskets(data, getattr(query, "target", None))
+    read = as_baskets(data, query.target if isinstance(query, DependenceQuery) else None)
     if isinstance(scope.taxonomy, Recipe):
         scope = replace(scope, taxonomy=scope.taxonomy.of(read))
     if are_on_spark(read):
@@ -55,20 +52,10 @@ def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]
     return replace(findings, parameters={**findings.parameters, "noun": read.noun}, summary=summary)
 
 
-def as_stream(data: Any) -> "Stream | None":
-    """The stream that `data` is or names. Nothing of streams is imported for other input."""
-    paths = data if isinstance(data, list | tuple) and data and isinstance(data[0], str | os.PathLike) else [data]
-    for path in paths:
-        if isinstance(path, str | os.PathLike) and Path(path).suffix.lower() == ".punnet":
-            if len(paths) > 1:
-                raise PunnetError(f"{path} is a state, and must be the only input. Merge states to add them up.")
-            return punnet.Stream.load(path)
-    return data if "punnet.api.stream" in sys.modules and isinstance(data, punnet.Stream) else None
-
-
 def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
-    groups = dict(stream.groups(scope, by_month=hasattr(query, "control")))
-    asks_for_month = "month" in [str(name).strip().lower() for name in as_list(getattr(query, "control", None))]
+    controls = as_list(query.control) if isinstance(query, DependenceQuery) else None
+    groups = dict(stream.groups(scope, by_month=controls is not None))
+    asks_for_month = "month" in [str(name).strip().lower() for name in controls or ()]
     if asks_for_month and all(baskets.times is None and not baskets.pairs_only for baskets in groups.values()):
         raise PunnetError('`control="month"` needs a stream that was started with a `period` of hour, day or month.')
 

@@ -23,17 +23,23 @@ class Placement:
     """Sentences that count the items with a missing class or no place in the catalogue."""
 
 
-def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Placement:
-    """Put every item under its class; those not in the catalogue go under a class of their own."""
+def looked_up(catalogue: Tree, labels: Labels, *, ignore_case: bool) -> Ids:
+    """Each item's node, or -1. A catalogue that has none of the items is refused."""
     nodes = catalogue.nodes_of(labels, ignore_case=ignore_case)
-    unknown = nodes < 0
-    if len(labels) and unknown.all():
+    if len(labels) and (nodes < 0).all():
         held = labels.names if labels.codes is None else labels.codes
         raise PunnetError(
             f"No item of these baskets is in the taxonomy: they hold {quoted(held.head(3).to_list())}, and "
             f"it lists {quoted(catalogue.names.filter(catalogue.is_leaf).head(3).to_list())}. "
             "Read the taxonomy by the column that holds the baskets' items."
         )
+    return nodes
+
+
+def place(catalogue: Tree, labels: Labels, *, ignore_case: bool = False) -> Placement:
+    """Put every item under its class; those not in the catalogue go under a class of their own."""
+    nodes = looked_up(catalogue, labels, ignore_case=ignore_case)
+    unknown = nodes < 0
     # That class stands at every level, so that its items are one node whichever level is asked for.
     n_levels = len(catalogue.levels)
     chain = np.concatenate([[ROOT], len(catalogue) + np.arange(n_levels if unknown.any() else 0)])

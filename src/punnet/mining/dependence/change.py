@@ -35,6 +35,9 @@ class ChangeQuery(DependenceQuery):
         if other := {str(name).lower() for name in as_list(self.control)} - {"auto", "size", "none"}:
             raise PunnetError(f"When comparing, `control` must be auto, size or none; not {min(other)!r}.")
 
+    def _possible_columns(self) -> str:
+        return "items direction old_lift new_lift old_count new_count old_expected new_expected log_p p_adjusted"
+
 
 def find_changes(old: Baskets, new: Baskets, query: ChangeQuery) -> Findings:
     both, n_old_rows = join_baskets(old, new), len(old.rows.weights)

@@ -11,6 +11,14 @@ from punnet.model.query import Query, check_choice, check_number, check_whole, l
 
 _DEFAULT_CELL_FRACTION = 0.26
 _CLASSIC_CELL_SHARE = 0.01
+_COLUMNS_OF_TABLE_TESTS = (
+    "items chi2 degrees_of_freedom cramers_v log_p p_adjusted major_present major_count major_expected major_interest"
+)
+_COLUMNS = (
+    "items direction count expected lift raw_expected raw_lift log_p p_adjusted chi2 major_present major_absent "
+    "major_interest major_count major_expected cells extra_value n_customers inherited_from same_class"
+)
+_COLUMNS_OF_TARGETS = "target condition_count rate base_rate"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +50,14 @@ class DependenceQuery(Query):
         check_whole("max_size", self.max_size, least=2)
         check_number("cell_fraction", self.cell_fraction, 0, 1)
         check_number("min_lift", self.min_lift, 0)
+        check_choice("sort", self.sort, self._possible_columns().split())
         self._check_combination()
+
+    def _possible_columns(self) -> str:
+        """Those that the result may have, so that a misspelt `sort` need not cost a search."""
+        if self.of == "columns":
+            return _COLUMNS_OF_TABLE_TESTS
+        return _COLUMNS if self.target is None else f"{_COLUMNS} {_COLUMNS_OF_TARGETS}"
 
     def _check_combination(self) -> None:
         if self.classic and self.cell_fraction is not None and self.cell_fraction <= 0.25:
