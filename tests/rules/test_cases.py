@@ -1,7 +1,9 @@
+import numpy as np
 import polars as pl
 import pytest
 
 import punnet as pn
+from punnet.mining.rules import find, foreseeing, question
 from tests.rules.naive import arrows, listed
 from tests.support import data_file, spelled
 
@@ -45,6 +47,22 @@ def test_too_many_rules_are_refused():
         pn.rules([list(range(40))], min_count=1)
     with pytest.raises(pn.PunnetError, match="`max_results`"):
         pn.rules(spelled(abcde=1), min_count=1, max_consequent_size=0, max_results=179)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_too_many_rules_are_refused_before_all_their_itemsets_are_built(seed, monkeypatch):
+    """With odd seeds all counts are equal, so that only a smaller size can give fewer itemsets."""
+    held = np.random.default_rng(seed).random((60, 11)) < (1 if seed % 2 else 0.9)
+    every, built = pn.rules(held, min_count=9).to_polars(), []
+    make_index = find.make_index
+    monkeypatch.setattr(find, "make_index", lambda sets, n: built.append(len(sets.counts)) or make_index(sets, n))
+    for module in (foreseeing, question):
+        monkeypatch.setattr(module, "MODEST_SETS", 1200)
+    with pytest.raises(pn.PunnetError, match="`max_results`"):
+        pn.rules(held, min_count=9, max_results=2500)
+    assert max(built) <= 1200
+    assert pn.rules(held, min_count=9, max_results=len(every)).to_polars().equals(every)
+    assert max(built) == 2**11 - 1
 
 
 def test_a_small_result_is_not_refused_for_the_work_behind_it():

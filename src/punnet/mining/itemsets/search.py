@@ -71,12 +71,25 @@ def search_units(
 
     Raises `TooMany` as soon as there are more than `limit`.
     """
+    trails = _trails(units, ranks, goal, limit, threads)
+    return _spelled_out(trails, _max_size(units, goal), units.longest, value_of[units.items], threads)
+
+
+def count_sets(units: Units, ranks: range, goal: Goal, limit: int, threads: int | None) -> int:
+    """How many sets `search_units` would give, without building them."""
+    return sum(trail.n_sets for trail in _trails(units, ranks, goal, limit, threads))
+
+
+def _trails(units: Units, ranks: range, goal: Goal, limit: int, threads: int | None) -> list[_Trail]:
     searcher = _Searcher(units, goal, Quota(min(limit, COUNTLESS - 1)))
     pieces = _pieces(units, ranks, thread_count(threads))
     # The late units have the most candidates. Begun last, one of them would keep the other threads waiting.
     found = run_pieces(searcher.search, pieces[::-1], threads, "Searching for itemsets")[::-1]
-    trails = [trail for piece in found for trail in piece]
-    return _spelled_out(trails, searcher.max_size, units.longest, value_of[units.items], threads)
+    return [trail for piece in found for trail in piece]
+
+
+def _max_size(units: Units, goal: Goal) -> int:
+    return min(goal.max_size or units.longest, units.longest)
 
 
 def _pieces(units: Units, ranks: range, n_threads: int) -> list[_Piece]:
@@ -94,13 +107,12 @@ class _Searcher:
         self._units, self._quota = units, quota
         self._traits = Traits(goal.needs[units.items], as_ids(goal.spans[units.items]))
         self._idle_stacks: SimpleQueue[Stack] = SimpleQueue()
-        self.max_size = min(goal.max_size or units.longest, units.longest)
         self._start = np.zeros(1, SEARCH)
         settings = {
             "kind": KINDS.index(goal.kind),
             "least": goal.least,
             "min_size": min(goal.min_size, units.longest + 1),
-            "max_size": self.max_size,
+            "max_size": _max_size(units, goal),
             "all_needs": goal.all_needs,
             "nested": _any_overlap(self._traits.spans),
             "n_weights": units.n_weights,

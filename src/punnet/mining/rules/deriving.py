@@ -1,7 +1,7 @@
 """Rules from frequent itemsets and their counts. Nothing here sees a basket."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -55,23 +55,43 @@ def derive(index: Index, terms: Terms, keep: str, log_thresholds: Floats, limit:
     mark, quota = _marker(index, terms, keep, log_thresholds), Quota(limit)
 
     def split_sets(piece: tuple[int, int]) -> list[Ids]:
-        (start, stop), found = piece, []
-        buffer = np.empty((_RULES_A_CALL, 4), np.int32)
-        while start < stop:
-            checkpoint()
-            reached, n_rules = propose(index, terms, start, stop, buffer)
-            if reached == start:  # One set has more rules than the buffer holds.
-                buffer = np.empty((2 * len(buffer), 4), np.int32)
-            start, kept = reached, np.ones(n_rules, np.bool_)
+        found = []
+        for rules in _proposed(index, terms, *piece):
             if mark:
-                mark(buffer[:n_rules], kept)
-            found.append(buffer[:n_rules].compress(kept, axis=0) if mark else buffer[:n_rules].copy())
+                mark(rules, kept := np.ones(len(rules), np.bool_))
+            found.append(rules.compress(kept, axis=0) if mark else rules.copy())
             quota.spend(len(found[-1]))
         return found
 
-    pieces = cut_by_work(np.diff(index.offsets), _ENTRIES_A_PIECE)
-    found = run_pieces(split_sets, pieces, threads, "Deriving rules")
+    found = run_pieces(split_sets, _pieces(index), threads, "Deriving rules")
     return _evened([rules for piece in found for rules in piece])
+
+
+def check_rule_count(index: Index, terms: Terms, limit: int, threads: int | None) -> None:
+    """Raise `TooMany` if all the rules pass `limit`. None is held."""
+    quota = Quota(limit)
+
+    def count(piece: tuple[int, int]) -> None:
+        for rules in _proposed(index, terms, *piece):
+            quota.spend(len(rules))
+
+    run_pieces(count, _pieces(index), threads, "Counting rules")
+
+
+def _pieces(index: Index) -> list[tuple[int, int]]:
+    return cut_by_work(np.diff(index.offsets), _ENTRIES_A_PIECE)
+
+
+def _proposed(index: Index, terms: Terms, start: int, stop: int) -> Iterator[Ids]:
+    """The rules of the sets [start, stop), in blocks that each overwrite the last."""
+    buffer = np.empty((_RULES_A_CALL, 4), np.int32)
+    while start < stop:
+        checkpoint()
+        reached, n_rules = propose(index, terms, start, stop, buffer)
+        yield buffer[:n_rules]
+        if reached == start:  # One set has more rules than the buffer holds.
+            buffer = np.empty((2 * len(buffer), 4), np.int32)
+        start = reached
 
 
 def _evened(blocks: list[Ids]) -> list[Ids]:

@@ -35,14 +35,20 @@ def find_rules(
     own_bits = (1 << shift) - 1 if shift else -1
     ids, no_needs = np.arange(baskets.n_items, dtype=np.int32), np.zeros(baskets.n_items, np.int64)
 
-    def index_at(least: int, max_size: int | None, limit: int) -> Index:
+    def goal_at(least: int, max_size: int | None) -> Goal:
         least = min(least, baskets.n_baskets + 1) << shift
-        goal = Goal(least=least, max_size=max_size, spans=baskets.spans, needs=no_needs)
-        sets = miner.sets(goal, question.needed_items, ids, min(limit, (1 << MOST_ITEMS) - 1))
+        return Goal(least=least, max_size=max_size, spans=baskets.spans, needs=no_needs)
+
+    def index_at(least: int, max_size: int | None, limit: int) -> Index:
+        sets = miner.sets(goal_at(least, max_size), question.needed_items, ids, min(limit, (1 << MOST_ITEMS) - 1))
         np.bitwise_and(sets.counts, own_bits, out=sets.counts)
         return make_index(sets, baskets.n_items)
 
-    return question.findings(index_at, miner.item_counts & own_bits, least, *notes)
+    def count_at(least: int, max_size: int | None, limit: int) -> int:
+        return miner.count(goal_at(least, max_size), question.needed_items, limit)
+
+    item_counts = miner.item_counts & own_bits
+    return question.findings(index_at, item_counts, least, *notes, count_at=None if miner_of else count_at)
 
 
 def marked_miner(baskets: Baskets, groups: list[Flags], threads: int | None) -> tuple[Miner, int]:

@@ -1,16 +1,15 @@
 """A query for rules, bound to the items that it is asked of. It turns itemsets into labelled rules."""
 
-from collections.abc import Callable
-
 import polars as pl
 
 from punnet.errors import PunnetError
-from punnet.kernels.rules.index import MOST_ITEMS, Index
+from punnet.kernels.rules.index import MOST_ITEMS
 from punnet.kernels.rules.proposing import Terms
 from punnet.mining.itemsets.query import Constraints, size_conditions
 from punnet.mining.itemsets.threshold import WORKING_ROWS, Search, answer, smallest
 from punnet.mining.quota import TooMany
 from punnet.mining.rules.deriving import ALPHA, derive, significance_thresholds, symmetric
+from punnet.mining.rules.foreseeing import MODEST_SETS, CountAt, IndexAt, index_with_foresight
 from punnet.mining.rules.listing import frame_of
 from punnet.mining.rules.measuring import with_measures
 from punnet.mining.rules.query import RuleQuery
@@ -18,9 +17,6 @@ from punnet.model.findings import Findings
 from punnet.model.labels import Labels, as_list
 from punnet.model.query import too_many_results
 from punnet.model.rows import Counts, Flags
-
-IndexAt = Callable[[int, int | None, int], Index]
-"""Given a least count, a largest size and a limit on their number, the itemsets that the rules need."""
 
 
 class Question:
@@ -52,14 +48,19 @@ class Question:
         size = smallest(query.max_size, most_items)
         return size + 1 if size and self._keep == "essential" else size
 
-    def findings(self, index_at: IndexAt, item_counts: Counts, least: int | None, *notes: str) -> Findings:
+    def findings(
+        self, index_at: IndexAt, item_counts: Counts, least: int | None, *notes: str, count_at: CountAt | None = None
+    ) -> Findings:
         query, n_baskets = self.query, self._n_baskets
         n_varying = int(((item_counts > 0) & (item_counts < n_baskets)).sum())
         log_thresholds = significance_thresholds(n_varying, query.n_families)
 
         def run(least: int, most_items: int | None, limit: int) -> pl.DataFrame:
-            index = index_at(least, self.needed_size(most_items), max(limit, WORKING_ROWS))
-            terms = self._terms(most_items)
+            size, terms = self.needed_size(most_items), self._terms(most_items)
+            if count_at and self._keep == "all" and limit > MODEST_SETS:
+                index = index_with_foresight(index_at, count_at, least, size, limit, terms, query.threads)
+            else:
+                index = index_at(least, size, max(limit, WORKING_ROWS))
             rules = derive(index, terms, self._keep, log_thresholds, limit, query.threads)
             frame = frame_of(index, rules, self._labels, n_baskets, query.threads)
             if self._keep == "essential":
