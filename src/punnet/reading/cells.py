@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from punnet.errors import PunnetError
 from punnet.model.rows import Flags
 from punnet.reading.coding import Coded, distinct, is_text, tidied
-from punnet.reading.dates import as_times, look_like_dates, parse_dates
+from punnet.reading.dates import as_times, look_like_dates, parse_clocks, parse_dates
 from punnet.reading.numbers import MISSING, parse_numbers
 from punnet.reading.options import ReadOptions
 from punnet.reading.shapes import MARKS
 from punnet.reading.table import HEAD_ROWS, Table
 from punnet.words import shortened
 
-Kind: TypeAlias = Literal["number", "date", "text", "flag", "nullable", "other"]
+Kind: TypeAlias = Literal["number", "date", "clock", "text", "flag", "nullable", "other"]
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,14 @@ class Cells:
     frame: pl.DataFrame
     options: ReadOptions
     semicolons: bool
+    has_nulls: bool
+    """Whether the source can tell a missing value from any text, as a frame can and a CSV file cannot."""
     rows: NDArray[Any] | None = None
     """The rows of `frame` that are in use, perhaps repeated; None for all."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame, table: Table, options: ReadOptions) -> "Cells":
-        return cls(frame, options, table.details.get("separator") == ";")
+        return cls(frame, options, table.details.get("separator") == ";", "header" not in table.details)
 
     def __len__(self) -> int:
         return self.frame.height if self.rows is None else len(self.rows)
@@ -54,7 +56,9 @@ class Cells:
         return coded.spread(tidied(coded.values).cast(pl.String))
 
     def nullable(self, column: str) -> pl.Series:
-        """As text, with null for whatever spells a missing value."""
+        """As text, with null for whatever spells a missing value in a source that has no nulls of its own."""
+        if self.has_nulls:
+            return self.text(column)
         coded = distinct(self.raw(column))
         return coded.spread(_spellings(coded.values))
 
@@ -86,14 +90,21 @@ class Cells:
         )
         return self._parsed(column, lambda text: parse_dates(text, date_format), complaint)
 
+    def clocks(self, column: str) -> pl.Series:
+        if self.frame.schema[column] == pl.Time:
+            return self.raw(column)
+        return self._parsed(column, parse_clocks, "is not a time of day, such as 8:30.")
+
     def kind(self, column: str) -> Kind:
         """What most of the first values of `column` are."""
         if self.is_dates(column):
             return "date"
         dtype = self.frame.schema[column]
         if not is_text(dtype):
-            return "number" if dtype.is_numeric() else "other"
+            return "number" if dtype.is_numeric() else "clock" if dtype == pl.Time else "other"
         text = self._first_values(column)
+        if len(text) and text.str.contains(":").all() and not parse_clocks(text).has_nulls():
+            return "clock"
         numbers = parse_numbers(text, ".", False).fill_null(parse_numbers(text, ",", False))
         if 2 * numbers.count() > len(text):
             return "number"
@@ -101,7 +112,7 @@ class Cells:
 
     def typed(self, column: str, kind: Kind) -> pl.Series:
         readers = {"number": self.numbers, "date": self.dates, "text": self.text, "flag": self.flags}
-        return (readers | {"nullable": self.nullable, "other": self.raw})[kind](column)
+        return (readers | {"clock": self.clocks, "nullable": self.nullable, "other": self.raw})[kind](column)
 
     def is_dates(self, column: str) -> bool:
         dtype = self.frame.get_column(column).dtype

@@ -117,7 +117,9 @@ def labelled(column: pl.Series, missing: Sequence[str] = ()) -> Coded:
     coded = distinct(column)
     labels = tidied(coded.values)
     if missing:
-        labels = labels.set(labels.cast(pl.String).is_in(missing).fill_null(False), None)
+        # Among fractions, a program writes the code -99 as -99.0.
+        spellings = [*missing, *(f"{text}.0" for text in missing if text.removeprefix("-").isdecimal())]
+        labels = labels.set(labels.cast(pl.String).is_in(spellings).fill_null(False), None)
     return coded.recoded(labels)
 
 

@@ -1,6 +1,7 @@
 """Dates and times as people write them. A time is taken as the clock showed it: zones are set aside."""
 
 import re
+from datetime import timedelta
 
 import polars as pl
 
@@ -16,6 +17,7 @@ _CLOCK = (
 )
 _WEEKDAY_OR_ORDINAL = r"(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+|(\d)(?:st|nd|rd|th)\b"
 
+_THREE_PAIRS = r"^(\d\d)([-/])(\d\d)[-/](\d\d)\b"
 _LIKE_A_DATE = r"^\D{0,25}\d+(?:[-/.]\d+[-/.]|[-/., \pL]{2,15})\d.{0,35}$"
 
 # Spellings that mean one thing, once their marks are all "-", as the pattern and the format of each.
@@ -42,6 +44,7 @@ def parse_dates(text: pl.Series, date_format: str | None) -> pl.Series:
         if times.null_count() == text.null_count():
             return times
     day_first, month_first = _readings(text)
+    _check_year_is_last(text)
     if day_first.null_count() != month_first.null_count():
         return min(day_first, month_first, key=pl.Series.null_count)
     # Nobody puts the month first between full stops.
@@ -56,6 +59,27 @@ def parse_dates(text: pl.Series, date_format: str | None) -> pl.Series:
             f'`date_format="%m{mark}%d{mark}{year}"`.'
         )
     return day_first
+
+
+def _check_year_is_last(text: pl.Series) -> None:
+    """Of three pairs of digits, the year is the one that varies least."""
+    if not re.match(_THREE_PAIRS, text.drop_nulls().first() or ""):  # type: ignore[arg-type]
+        return
+    first, mark, month, last = text.str.extract_groups(_THREE_PAIRS).struct.unnest().drop_nulls().unique()
+    could_be = month.is_between(pl.lit("01"), pl.lit("12")).all() and last.is_between(pl.lit("01"), pl.lit("31")).all()
+    if could_be and last.n_unique() + (mark[0] == "-") > first.n_unique():
+        ways = (f'`date_format="{mark[0].join(order)}"`' for order in (("%y", "%m", "%d"), ("%d", "%m", "%y")))
+        raise PunnetError(
+            f"Column {text.name!r} has dates such as {shortened(text.min())}, where the year could come first or "
+            f"last. Say which with {' or '.join(ways)}."
+        )
+
+
+def parse_clocks(text: pl.Series) -> pl.Series:
+    """Trimmed text as times of day, null where it is none."""
+    days, clock = _split("day " + text)
+    clock = clock.set(((days != "day") | (clock >= timedelta(days=1))).fill_null(True), None)
+    return clock.dt.total_nanoseconds().cast(pl.Time)
 
 
 def look_like_dates(text: pl.Series) -> bool:

@@ -1,7 +1,6 @@
 """CSV, TSV and lines of items, a block at a time. No row is ever cut short or dropped unannounced."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
@@ -11,6 +10,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.model.labels import list_column
 from punnet.model.rows import offsets_of
+from punnet.reading import quotes
 from punnet.reading.decoding import Text
 from punnet.reading.dialect import SPACE, csv_lines, csv_rows, find_dialect
 from punnet.reading.files import File
@@ -40,6 +40,8 @@ class DelimitedTable(Table):
             self.remarks.append("The first row looks like data, so columns are numbered; `names` names them.")
         if dialect.header_as_basket:
             self.remarks.append("The first row was read as a basket. If it is a header, give `columns`.")
+        if dialect.line_ids:
+            self.remarks.append("The first field of each line is taken for its id, and is no item.")
         if dialect.spmf:
             self.remarks.append("Each line is one basket: SPMF's marks -1 and -2 are not items.")
 
@@ -67,7 +69,7 @@ class DelimitedTable(Table):
                 to_skip -= len(above)
                 if to_skip:
                     continue
-            block = rest + block
+            block = self._as_csv(rest + block)
             end = self._end_of_records(block)
             block, rest, any_block = block[:end], block[end:], True
             check_line(len(rest), self.name)
@@ -76,22 +78,29 @@ class DelimitedTable(Table):
         if rest or not any_block:
             yield line, rest
 
+    def _as_csv(self, block: bytes) -> bytes:
+        return quotes.without_backslash_escapes(block, self.dialect.separator) if b'"' in block else block
+
     def _end_of_records(self, block: bytes) -> int:
         """Where the last whole row ends: before any row with a quoted field that is still open."""
         if b'"' not in block or _count(block, '"') % 2 == 0:
             return len(block)
-        mark = re.escape(self.dialect.separator)
-        field = rf' *+(?:"(?:[^"]++|"")*+"|(?!"))[^{mark}\n]*+'
-        rows = re.match(rf"(?:{field}(?:{mark}{field})*+\n)*+".encode(), block)
-        return rows.end() if rows else 0
+        return quotes.end_of_whole_rows(block, self.dialect.separator)
 
     def _parse(self, block: bytes, line: int) -> pl.DataFrame:
         if self.is_ragged:
             return self._parse_lines(block, line)
         fields = self._split_regular(block)
-        if fields is None:
+        spans_lines = b'"' in block and (fields is None or fields.height < _count(block, "\n") + (block[-1:] != b"\n"))
+        if fields is None or (spans_lines and not quotes.is_well_quoted(block, self.dialect.separator)):
             fields = self._split_irregular(block, line)
+        for cells in fields if spans_lines else ():
+            self._check_no_rows_inside(cells, fields.width, block, line)
         return self._without_non_data(fields)
+
+    def _check_no_rows_inside(self, cells: pl.Series, width: int | None, block: bytes, line: int) -> None:
+        if self.details["format"] == "text":  # A workbook's cells were quoted by us.
+            quotes.check_no_rows_inside(cells, self.dialect.separator, width, block, line, self.name)
 
     def _split_regular(self, block: bytes) -> pl.DataFrame | None:
         """Fields by Polars, or None if the block needs a closer look."""
@@ -182,12 +191,15 @@ class DelimitedTable(Table):
             rows = [row for _, row in self._rows(block, line)]
             filled = [row for row in rows if "".join(row).strip()]
             cells = pl.Series(list(chain.from_iterable(filled)), dtype=pl.String)
+            self._check_no_rows_inside(cells, None, block, line)
             n_lines, items = len(rows), list_column(offsets_of(list(map(len, filled))), cells)
         else:
             block = block.replace(b"\t", b" ") if separator == SPACE else block
             lines = pl.read_lines(b"\n" + block).to_series().slice(1).str.strip_chars(f"{separator} \t\r\xa0")
             n_lines, items = len(lines), lines.filter(lines != "").str.split(separator)
         self.skipped["empty line"] += n_lines - len(items)
+        if self.dialect.line_ids:
+            items = items.list.slice(1)
         if self.dialect.spmf:
             items = items.list.filter(~pl.element().is_in(["-1", "-2"]))
         return items.to_frame(ITEMS)

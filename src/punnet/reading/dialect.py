@@ -19,6 +19,8 @@ from punnet.words import shortened
 LINES_SUFFIXES = (".dat", ".txt", ".basket")
 SPACE = " "
 
+_COMMON = 0.3
+"""The share of lines that a mark must split to be more than a part of some names."""
 _SEPARATOR_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\r?\n', re.IGNORECASE)
 _SPMF_METADATA = re.compile(r"(?:@(?:CONVERTED_FROM|ITEM=)[^\n]*\n)+")
 
@@ -40,6 +42,8 @@ class Dialect:
     """A space comes between a separator and an opening quote."""
     header_as_basket: bool = False
     """Lines were asked for, though the first looks like a header."""
+    line_ids: bool = False
+    """Each line of items starts with its number or id."""
     spmf: bool = False
     """Lines are sequences, in which -1 ends a step and -2 the line."""
 
@@ -65,6 +69,7 @@ def find_dialect(sample: str, name: str, suffix: str, options: ReadOptions, ragg
             titles=[" ".join(filter(None, row)) for row in rows[:first]],
             spaced_quotes=spaced_quotes,
             header_as_basket=not first and options.layout == "lines" and shapes.has_evident_header(rows),
+            line_ids=shapes.start_with_ids(rows[first:]) or shapes.heads_row_names(rows[0], rows[1:]),
             spmf=separator == SPACE and all(row[-1] == "-2" for row in rows),
         )
     check_columns(max(map(len, rows)), name)
@@ -107,9 +112,17 @@ def _find_separator(sample: str, suffix: str) -> str:
     for mark in (mark for mark in "\t;,|" if mark in sample):
         lengths = [len(row) for row in islice(filter(None, csv_rows(lines, mark)), 200)]
         share = sum(n > 1 for n in lengths) / len(lengths)
-        if share > (0.8 if mark == "|" else 0):
+        if share > (_COMMON if mark == "|" else 0):
             splits[mark] = (share, shapes.commonest(lengths)[1] >= 0.9, lengths[0] > 1)
     if splits:
+        # Where commas make no table, they are likelier than another mark to be part of a name.
+        if (
+            len(lines) >= 20
+            and "," in splits
+            and not splits[","][1]
+            and any(splits[m][0] > _COMMON for m in splits if m != ",")
+        ):
+            del splits[","]
         most = max(share for share, _, _ in splits.values())
         return max((m for m in splits if splits[m][0] >= 0.8 * most), key=lambda mark: splits[mark][1:])
     # In a CSV file with one item a line, a space belongs to the item's name.

@@ -122,27 +122,37 @@ def open_json(file: File, options: ReadOptions, ragged: bool | None) -> Table:
     return FrameTable(file.name, frame, format="json")
 
 
-def open_workbook(file: File, options: ReadOptions, ragged: bool | None) -> Table:
-    """A sheet, by way of CSV in memory: titles, headers and ragged rows are then found as in any file."""
-    import fastexcel
+class Sheet(File):
+    """One sheet of a workbook as CSV in memory: titles, headers and ragged rows are then found as in any file."""
 
-    content = file.whole()
-    with _as_format(file, "a workbook", fastexcel.FastExcelError, zipfile.BadZipFile):
-        if file.start().startswith(b"PK"):
-            with zipfile.ZipFile(content if isinstance(content, Path) else io.BytesIO(content)) as archive:
-                parts = archive.infolist()
-            check_expansion(sum(p.file_size for p in parts), sum(p.compress_size for p in parts), file.name)
-        workbook = fastexcel.read_excel(content)
-        sheets = workbook.sheet_names
-        sheet = match_column(options.sheet, sheets) if options.sheet else sheets[0]
-        if sheet is None:
-            raise PunnetError(f"`sheet` names {options.sheet!r}, but {file.name} has {quoted(sheets)}.")
-        cells = pl.DataFrame(workbook.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="string"))
-    text = File(file.name, cells.write_csv(include_header=False).encode() if cells.width else b"")
-    table = DelimitedTable(text, replace(options, separator=",", encoding="utf-8"), ragged)
-    table.details = {"format": "workbook", "sheet": sheet, "header": table.details["header"]}
-    if len(sheets) > 1 and not options.sheet:
-        table.remarks.append(f"Read the sheet {sheet!r}; `sheet` chooses from {quoted(sheets[1:])}.")
+    def __init__(self, file: File, wanted: str | None) -> None:
+        import fastexcel
+
+        content = file.whole()
+        with _as_format(file, "a workbook", fastexcel.FastExcelError, zipfile.BadZipFile):
+            if file.start().startswith(b"PK"):
+                with zipfile.ZipFile(content if isinstance(content, Path) else io.BytesIO(content)) as archive:
+                    parts = archive.infolist()
+                if not any(part.filename in ("[Content_Types].xml", "mimetype") for part in parts):
+                    raise PunnetError(f"{file.name} is a ZIP archive. Unpack it, and give the files in it.")
+                check_expansion(sum(p.file_size for p in parts), sum(p.compress_size for p in parts), file.name)
+            workbook = fastexcel.read_excel(content)
+            self.titles = workbook.sheet_names
+            self.title = match_column(wanted, self.titles) if wanted else self.titles[0]
+            if self.title is None:
+                raise PunnetError(f"`sheet` names {wanted!r}, but {file.name} has {quoted(self.titles)}.")
+            cells = pl.DataFrame(workbook.load_sheet(self.title, header_row=None, skip_rows=0, dtypes="string"))
+        # A cell that holds only a time of day comes with the day from which spreadsheets count.
+        cells = cells.with_columns(pl.all().str.replace(r"^1899-12-31 (\d\d:\d\d:\d\d)", "${1}"))
+        super().__init__(file.name, cells.write_csv(include_header=False).encode() if cells.width else b"")
+
+
+def open_workbook(file: File, options: ReadOptions, ragged: bool | None) -> Table:
+    sheet = file if isinstance(file, Sheet) else Sheet(file, options.sheet)
+    table = DelimitedTable(sheet, replace(options, separator=",", encoding="utf-8"), ragged)
+    table.details = {"format": "workbook", "sheet": sheet.title, "header": table.details["header"]}
+    if len(sheet.titles) > 1 and not options.sheet:
+        table.remarks.append(f"Read the sheet {sheet.title!r}; `sheet` chooses from {quoted(sheet.titles[1:])}.")
     return table
 
 
@@ -155,7 +165,7 @@ class Format(NamedTuple):
 
 FORMATS = (
     Format((".parquet", ".pq"), rb"PAR1[\x00-\x1f]", ParquetTable),
-    Format((".xlsx", ".xlsm", ".xls", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0", open_workbook),
+    Format((".xlsx", ".xlsm", ".ods"), rb"PK\x03\x04|\xd0\xcf\x11\xe0", open_workbook),
     Format((), rb'\s*\[\s*(\[\s*["\d\]]|\{\s*")', open_json),
     Format((".jsonl", ".ndjson", ".json"), rb'\s*(\{\s*"|\[\s*(["\d].*)?\]\s*(\n|$))', JsonLinesTable),
 )
@@ -163,6 +173,17 @@ FORMATS = (
 
 def open_file(file: File, options: ReadOptions, ragged: bool | None = None) -> Table:
     """`file` as a table. `ragged` says whether text is lines of items, where another file has settled it."""
+    return _opener(file)(file, options, ragged)
+
+
+def content_of(file: File, options: ReadOptions) -> File:
+    """What is read of `file`: all of it, or one sheet."""
+    return Sheet(file, options.sheet) if _opener(file) is open_workbook else file
+
+
+def _opener(file: File) -> Callable[[File, ReadOptions, bool | None], Table]:
+    if isinstance(file, Sheet):
+        return open_workbook
     if file.suffix == ".punnet":
         raise PunnetError(f"{file.name} is a state: it keeps counts, not baskets. Give it to a verb, or merge it.")
     start = file.start()
@@ -171,7 +192,7 @@ def open_file(file: File, options: ReadOptions, ragged: bool | None = None) -> T
     by_content = (known for known in FORMATS if re.match(known.signature, start))
     by_name = (known for known in FORMATS if file.suffix in known.suffixes)
     known = next(by_content, None) or next(by_name, None)
-    return (known.open if known else DelimitedTable)(file, options, ragged)
+    return known.open if known else DelimitedTable
 
 
 @contextmanager

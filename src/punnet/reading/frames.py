@@ -50,6 +50,9 @@ class PandasTable(Table):
         array = self._arrays[column]
         return array.sp_index.to_int_index().indices, _from_numpy(array.sp_values)
 
+    def is_categorical(self, column: str) -> bool:
+        return hasattr(self._arrays[column], "categories")
+
     def _is_sparse(self, column: str) -> bool:
         array = self._arrays[column]
         if not hasattr(array, "sp_index") or (fill := array.fill_value) is sys.modules["pandas"].NA:

@@ -15,7 +15,8 @@ def coded_items(column: pl.Series, options: ReadOptions) -> Coded:
     items = labelled(column, options.missing)
     check_items(len(items.values))
     if options.ignore_case and items.values.dtype == pl.String:
-        return items.recoded(casefolded(items.values))
+        folded, missing = casefolded(items.values), casefolded(pl.Series(options.missing, dtype=pl.String))
+        return items.recoded(folded.set(folded.is_in(missing.implode()), None))
     return items
 
 

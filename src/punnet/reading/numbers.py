@@ -9,6 +9,8 @@ MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", 
 """What stands for no value among numbers and dates, and by default in a table."""
 
 _DECORATION = r"[\s\p{Sc}'\u{2019}]|^(EUR|USD|GBP|CHF)|(EUR|USD|GBP|CHF)$"
+_GAP_BETWEEN_NUMBERS = r"\d[\s'\u{2019}]+(\d\d?|\d{4,})(\D|$)"
+"""Not one that sets off thousands, as in `1 2` and `5'10`."""
 
 
 def parse_numbers(text: pl.Series, decimal: str | None, semicolons: bool) -> pl.Series:
@@ -21,7 +23,8 @@ def parse_numbers(text: pl.Series, decimal: str | None, semicolons: bool) -> pl.
     if plain.null_count() == text.null_count() and decimal != "," and not semicolons:
         return plain
     bare = (
-        text.str.replace_all(_DECORATION, "")
+        text.set(text.str.contains(_GAP_BETWEEN_NUMBERS).fill_null(False), None)
+        .str.replace_all(_DECORATION, "")
         .str.replace("\u2212", "-", literal=True)
         .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-${1}${2}")
     )

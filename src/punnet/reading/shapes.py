@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple, TypeAlias
 
-from punnet.reading.names import folded
+from punnet.reading.names import folded, is_id_name
 from punnet.reading.numbers import MISSING
 
 Row: TypeAlias = Sequence[str]
@@ -29,6 +29,7 @@ _FIGURE = re.compile(r"[-+]?\.?\d[\d.,:/ -]*")
 _NUMBERED = re.compile(r"(item|product|v|col|column)[ _]?\d+", re.IGNORECASE)
 _MOST_TITLES = 50
 _ROWS_COMPARED = 200
+_ENOUGH_LINES = 50
 
 
 class Start(NamedTuple):
@@ -101,6 +102,8 @@ def is_numbered_header(row: Row, below: Sequence[Row]) -> bool:
     """Whether `row` only numbers the places of lines of items: `Item 1, Item 2`, or pandas' `0, 1, 2`."""
     if len(row) < 2:
         return False
+    if heads_row_names(row, below):
+        return True
     if list(row) == [str(place) for place in range(len(row))]:
         return bool(below) and not any(_is_figure(cell) for other in below[:20] for cell in other)
     places = [int(re.sub(r"\D", "", cell)[:9]) for cell in row if _NUMBERED.fullmatch(cell)]
@@ -108,10 +111,24 @@ def is_numbered_header(row: Row, below: Sequence[Row]) -> bool:
     return places in (list(range(len(row))), list(range(1, len(row) + 1))) and not recurs
 
 
+def heads_row_names(row: Row, below: Sequence[Row]) -> bool:
+    """Whether `row` is a numbered header but for a first column of row names, as pandas and R write them."""
+    is_heading = len(row) > 2 and (not row[0] or is_id_name(row[0])) and not is_id_name(row[1])
+    return is_heading and is_numbered_header(row[1:], [other[1:] for other in below])
+
+
+def start_with_ids(rows: Sequence[Row]) -> bool:
+    """Whether each of many lines starts with a code of one form that occurs nowhere else, though items recur."""
+    firsts, others = {row[0] for row in rows}, [cell for row in rows for cell in row[1:] if cell]
+    if len(firsts) < max(len(rows), _ENOUGH_LINES) or 2 * len(items := set(others)) >= len(others):
+        return False
+    return firsts.isdisjoint(items) and len({re.sub(r"\d+", "0", first) for first in firsts}) == 1
+
+
 def are_lines(rows: Sequence[Row]) -> bool:
     """Whether rows are baskets: no length covers 90% of them, and values recur across positions."""
     if rows and is_numbered_header(rows[0], rows[1:]):
-        rows = rows[1:]
+        rows = [row[1:] for row in rows[1:]] if heads_row_names(rows[0], rows[1:]) else rows[1:]
     if len(rows) < 2 or commonest([length(row) for row in rows])[1] >= 0.9 or has_evident_header(rows):
         return False
     first_position: dict[str, int] = {}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ from punnet.model.rows import Ids
 from punnet.reading.cells import Cells, Kind
 from punnet.reading.limits import MAX_SQL_OPERATIONS
 from punnet.reading.names import find_column, match_column
-from punnet.reading.sql_types import Token, function_round, typed_literal, use_of
+from punnet.reading.sql_types import Token, compared_with_numbers, function_round, typed_literal, use_of
 from punnet.words import shortened
 
 _TOKEN = re.compile(
@@ -87,7 +87,20 @@ class Sql:
         for at, token in enumerate(self.tokens):
             if token.kind == "text":
                 words[at] = typed_literal(self.tokens, at, uses, self.option)
-        return pl.DataFrame(inputs or None, height=len(cells)), self._expression(words)
+        frame = pl.DataFrame(inputs or None, height=len(cells))
+        if {"date", "clock"} & {*uses.values()} or pl.Duration in frame.dtypes:
+            self._check_units(frame, words)
+        return frame, self._expression(words)
+
+    def _check_units(self, frame: pl.DataFrame, words: Sequence[str]) -> None:
+        """Polars would take a number beside a length of time for microseconds."""
+        for part in compared_with_numbers(self.tokens):
+            with suppress(pl.exceptions.PolarsError):  # A part that is no expression by itself.
+                if frame.clear().select(pl.sql_expr(" ".join(words[part]))).dtypes == [pl.Duration]:
+                    raise PunnetError(
+                        f"`{self.option}` compares a length of time with a bare number. "
+                        "Give its unit, as in interval '3 days'."
+                    )
 
     def _check_names(self, columns: Sequence[str]) -> None:
         """Refuse, before any reading, bad syntax and names that are not columns."""

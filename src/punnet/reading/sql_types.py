@@ -4,12 +4,15 @@ Columns of a file are all text. `code = '007'` must keep them so, while `code > 
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
+import polars as pl
+
 from punnet.errors import PunnetError
 from punnet.reading.cells import Kind
+from punnet.reading.dates import parse_clocks
 
 _ORDERINGS = {"<", "<=", ">", ">=", "between"}
 _COMPARISONS = {"=", "==", "<>", "!=", "<=>", "in", *_ORDERINGS}
@@ -55,6 +58,8 @@ def use_of(tokens: Sequence[Token], at: int, content: Kind) -> Kind:
     sign = _word(tokens, sign_at)
     if sign in _TEXT_SIGNS or before in _TEXT_SIGNS or function in _TEXT_FUNCTIONS:
         return "text"
+    if content == "clock":
+        return content
     if content == "date" or function in _DATE_FUNCTIONS or (before, after) == ("from", ")"):
         return "date"
     if content == "other":
@@ -88,7 +93,7 @@ def typed_literal(tokens: Sequence[Token], at: int, uses: Mapping[int, Kind], op
     """The quoted value at `at`, as a time or a number if it is compared with one. `uses` is by position."""
     literal = tokens[at].text
     # Codes in a long list: there is no need to look for its start.
-    if _word(tokens, at - 1) == "," and _as_time(literal) is None:
+    if _word(tokens, at - 1) == "," and _as_time(literal) is None and "clock" not in uses.values():
         return literal
     start = _start_of_comparison(tokens, at)
     if _word(tokens, start) in _COMPARISONS:
@@ -100,11 +105,37 @@ def typed_literal(tokens: Sequence[Token], at: int, uses: Mapping[int, Kind], op
     use, time = uses.get(other_at), _as_time(literal)
     if use == "number" and re.fullmatch(r"'-?\d+(\.\d+)?'", literal):
         return literal[1:-1]
+    if use == "clock":
+        if (clock := parse_clocks(pl.Series([literal[1:-1].strip()]))[0]) is None:
+            raise PunnetError(f"In `{option}`, write the time of day {literal} as hours:minutes: '8:30'.")
+        return f"CAST('{clock:%H:%M:%S.%f}' AS TIME)"
     if use == "date" and time is None:
         raise PunnetError(f"In `{option}`, write the date {literal} as year-month-day: '2024-03-31'.")
     if time is None or use == "text" or "date" not in uses.values() or _is_formatted(tokens, other_at):
         return literal
     return f"CAST('{time:%Y-%m-%dT%H:%M:%S.%f}' AS TIMESTAMP)"
+
+
+def compared_with_numbers(tokens: Sequence[Token]) -> Iterator[slice]:
+    """Each part of the expression that is compared with a number other than 0."""
+    for at in range(len(tokens)):
+        for step in (-1, 1) if _word(tokens, at) in _COMPARISONS else ():
+            number_at = at - step - step * (_word(tokens, at - step) in ("(", "-"))
+            if _word(tokens, number_at) == "<number>" and (
+                float(tokens[number_at].text) or _word(tokens, at) == "between"
+            ):
+                end = _end_of_operand(tokens, at + step, step)
+                yield slice(end + 1, at) if step < 0 else slice(at + 1, end)
+
+
+def _end_of_operand(tokens: Sequence[Token], at: int, step: int) -> int:
+    depth = 0
+    while word := _word(tokens, at):
+        depth += {"(": step, ")": -step}.get(word, 0)
+        if depth < 0 or (depth == 0 and word in ("and", "or", "not", "when", "then", "else", ",")):
+            break
+        at += step
+    return at
 
 
 def _start_of_comparison(tokens: Sequence[Token], at: int) -> int:

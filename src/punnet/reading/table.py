@@ -48,6 +48,10 @@ class Table(ABC):
         """For a sparse column, the rows that it stores and their values. The rest are zero."""
         return None
 
+    def is_categorical(self, column: str) -> bool:
+        """Whether the source itself says that the column's values are levels, whatever they look like."""
+        return isinstance(self.head.schema[column], pl.Categorical | pl.Enum)
+
     @cached_property
     def head(self) -> pl.DataFrame:
         return self.first_rows().head(HEAD_ROWS)

@@ -80,6 +80,10 @@ def control_for(baskets: Baskets, item_counts: Counts, asked: Items | None) -> C
                 'for basket size. Give `control="none"` to test its pairs without control.'
             )
         return NO_CONTROL
+    if baskets.layout == "table" and "size" in [str(name).strip().lower() for name in as_list(asked)]:
+        raise PunnetError(
+            "Every row of a table has the same size, so `control` cannot be size. Name a column, or none."
+        )
     n_leaves = baskets.hierarchy.n_leaves if baskets.hierarchy else np.count_nonzero(item_counts)
     by_size = np.bincount(baskets.sizes, baskets.rows.weights).astype(np.int64)
     harmless = why_size_is_harmless(baskets.layout, int(n_leaves), by_size) if baskets.n_baskets else ""

@@ -114,7 +114,7 @@ def _suggestions(table: Table) -> list[tuple[dict[str, str], str]]:
         found.append(({"layout": "lines", "item": joined}, "that column lists a basket's items"))
     found.append(({"layout": "table"}, "each row is a record, with items column=value"))
     if not (basket and item) and len(columns) > 1:
-        basket = basket or (repeating or columns)[0]
+        basket = basket or next(c for c in [*repeating, *columns] if c != item)
         found.append(({"basket": basket, "item": item or next(c for c in columns if c != basket)}, orders))
     if len(columns) > 1 or table.details.get("format") == "text":
         found.append(({"layout": "lines"}, "each row lists the items of a basket"))

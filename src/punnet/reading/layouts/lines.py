@@ -82,9 +82,9 @@ def _entries(cells: Cells, columns: list[str], split: bool) -> tuple[Ids, pl.Ser
 
 
 def _split(text: pl.Series) -> pl.Series:
-    """Items written in one cell: joined by a separator, or as JSON, Python and R print a list."""
-    text = text.str.strip_chars()
-    if text.str.contains(r"^\[.*\]$|^\{.*\}$|^$").all():
+    """Items written in one cell: joined by a separator, or as JSON, Python and R print a collection."""
+    text = text.str.strip_chars().str.replace(r"^frozenset\((.*)\)$|^c(\(.*\))$", "${1}${2}")
+    if text.str.contains(r"^\[.*\]$|^\{.*\}$|^\(.*\)$|^$").all():
         element = pl.element().str.strip_chars().str.replace(r"""^"(.*)"$|^'(.*)'$""", "${1}${2}")
         quoted_or_bare = r"""\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,]+)"""
         return text.str.replace_all(r"^.|.$", "").str.extract_all(quoted_or_bare).list.eval(element)

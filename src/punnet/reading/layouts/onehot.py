@@ -1,5 +1,6 @@
 """One-hot frames: a basket is a row, and each column an item that it holds or not."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -16,11 +17,13 @@ from punnet.reading.assembly import assemble
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, distinct, is_text
 from punnet.reading.items import case_notes, coded_items, in_use
+from punnet.reading.layouts.totals import TOTAL, without_totals
 from punnet.reading.names import find_columns, is_id_name, unnamed
 from punnet.reading.numbers import MISSING
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
 from punnet.reading.shapes import MARKS
+from punnet.reading.sources import FILE
 from punnet.reading.table import Table, selected, stacked
 from punnet.words import quoted, shortened
 
@@ -60,10 +63,21 @@ def read_onehot(selection: Selection) -> Baskets:
     columns = item_columns(selection)
     if options.layout and not options.columns:
         columns = _without_descriptions(selection, columns)
+    margin = None if options.columns else _margin(table, columns)
+    if margin is not None:
+        selection.notes.append(f"Left out the column of totals {margin!r}.")
+        columns = columns[:-1]
     if not columns:
         raise PunnetError(f'No column of {table.name} holds 0 and 1, or true and false. Try `layout="table"`.')
-    rows, positions, context = _present_cells(selection, columns)
-    cells = selection.whole_rows(Cells.of(context, table, options))
+    keys = find_columns(options.basket, table.columns, "basket")
+    headings = keys or [column for column in table.own_columns[:1] if column not in columns]
+    keys += [FILE] * (bool(keys) and FILE in table.added and FILE not in keys)
+    rows, positions, context = _present_cells(
+        selection, columns, list(dict.fromkeys([*headings, *keys, *selection.columns]))
+    )
+    cells = without_totals(selection, Cells.of(context, table, options), headings, f"{TOTAL}|all" if margin else TOTAL)
+    cells = selection.whole_rows(cells)
+    _check_one_row_each(cells, keys)
     if cells.rows is not None:
         numbers = np.full(context.height, ABSENT)
         numbers[cells.rows] = np.arange(len(cells))
@@ -74,6 +88,23 @@ def read_onehot(selection: Selection) -> Baskets:
     selection.notes += case_notes(items.values)
     made = assemble(rows, as_ids(items.codes[positions]), len(cells), len(items.values))
     return finished("onehot", selection, cells, made, Labels(items.values))
+
+
+def _margin(table: Table, columns: list[str]) -> str | None:
+    """The last of `columns`, if it is what a pivot table adds: the sum of the others."""
+    if len(columns) < 3 or not re.fullmatch(f"{TOTAL}|all", columns[-1], re.IGNORECASE):
+        return None
+    *parts, totals = (_quantities(table.head[column].cast(pl.String)) for column in columns)
+    return columns[-1] if ((pl.DataFrame(parts).sum_horizontal() - totals).abs() < 1e-6).all() else None
+
+
+def _check_one_row_each(cells: Cells, keys: list[str]) -> None:
+    if keys and len(again := (ids := pl.DataFrame(list(map(cells.raw, keys))).drop_nulls()).is_duplicated().arg_true()):
+        raise PunnetError(
+            f"In one-hot data each row is a basket, but {keys[0]!r} is {shortened(ids[again[0], 0])} on several. "
+            "Give the order lines themselves, with `basket` and `item`; or if that column tells whose basket it is, "
+            "name it as `customer`."
+        )
 
 
 def _without_descriptions(selection: Selection, columns: list[str]) -> list[str]:
@@ -98,8 +129,10 @@ def _without_descriptions(selection: Selection, columns: list[str]) -> list[str]
     return [column for column in columns if column not in left_out]
 
 
-def _present_cells(selection: Selection, columns: list[str]) -> tuple[NDArray[Any], NDArray[Any], pl.DataFrame]:
-    """The row and column number of each cell that is present, and the columns that options use."""
+def _present_cells(
+    selection: Selection, columns: list[str], others: list[str]
+) -> tuple[NDArray[Any], NDArray[Any], pl.DataFrame]:
+    """The row and column number of each cell that is present, and the columns `others`."""
     table = selection.table
     position = {column: at for at, column in enumerate(columns)}
     rows, positions, dense = [np.empty(0, np.int64)], [np.empty(0, np.int64)], []
@@ -110,7 +143,7 @@ def _present_cells(selection: Selection, columns: list[str]) -> tuple[NDArray[An
             rows.append(stored[0][_present(stored[1], [column], stored[0])])
             positions.append(np.full(len(rows[-1]), position[column]))
     context, start = [], 0
-    for block in table.blocks(list(dict.fromkeys([*dense, *selection.columns]))):
+    for block in table.blocks(list(dict.fromkeys([*dense, *others]))):
         step = max(1, _CELLS_A_STEP // max(1, block.height))
         numbers = np.arange(start, start + block.height)
         for group in _by_type(selected(block, dense)).values() if block.height else ():
@@ -120,7 +153,7 @@ def _present_cells(selection: Selection, columns: list[str]) -> tuple[NDArray[An
                 places = _present(pl.concat([group[name] for name in some]), some, numbers)
                 rows.append(places % block.height + start)
                 positions.append(np.array([position[name] for name in some])[places // block.height])
-        context.append(selected(block, selection.columns))
+        context.append(selected(block, others))
         start += block.height
     return np.concatenate(rows), np.concatenate(positions), stacked(context)
 

@@ -1,6 +1,5 @@
 """Tables: a basket is a row, and its items are `column=value`."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from punnet.reading.bins import MOST_UNBINNED, Bins, bin_names
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, casefolded, is_text, labelled
 from punnet.reading.items import case_notes
+from punnet.reading.layouts.totals import without_totals
 from punnet.reading.limits import check_items
 from punnet.reading.names import find_column, find_columns, is_id_name, match_column, unnamed
 from punnet.reading.numbers import MISSING, parse_numbers
@@ -48,8 +48,8 @@ def read_table(selection: Selection) -> Baskets:
     names = list(dict.fromkeys([*names, *asked]))
     if not names:
         raise PunnetError(f"There are no columns in {table.name} to make items of.")
-    cells = selection.read([*names, table.columns[0]])
-    cells = selection.whole_rows(_without_total(selection, cells, table.columns[0]))
+    cells = selection.read([*names, *table.columns[:2]])
+    cells = selection.whole_rows(without_totals(selection, cells, table.columns[:2]))
 
     levels: dict[str, Coded] = {}
     left_out: dict[str, list[str]] = defaultdict(list)
@@ -58,7 +58,7 @@ def read_table(selection: Selection) -> Baskets:
         if name not in asked and cells.frame.schema[name].is_nested():
             left_out["lists or records"].append(name)
             continue
-        column = _column(cells, name)
+        column = _column(cells, name, as_text=table.is_categorical(name) and name not in bins)
         if name not in asked and (reason := _reason_to_leave_out(name, column, table.details)):
             left_out[reason].append(name)
         else:
@@ -91,31 +91,28 @@ def _bins_by_column(selection: Selection) -> dict[str, Bins]:
     return {find_column(name, selection.table.columns, "bins"): wanted for name, wanted in named}
 
 
-def _without_total(selection: Selection, cells: Cells, first_column: str) -> Cells:
-    """Without the last row, if it is a spreadsheet's row of totals."""
-    if len(cells) < 3 or not is_text(cells.frame.schema[first_column]):
-        return cells
-    first = cells.raw(first_column).cast(pl.String)
-    if not re.fullmatch(r"(?i)\s*(grand )?totals?:?\s*", first[-1] or "") or (first == first[-1]).sum() > 1:
-        return cells
-    selection.note_dropped(1, "row", "of totals")
-    return selection.keep(cells, np.arange(len(cells)) < len(cells) - 1, "totals")
-
-
-def _column(cells: Cells, name: str) -> _Column:
+def _column(cells: Cells, name: str, as_text: bool) -> _Column:
     options, raw = cells.options, cells.raw(name)
     levels = labelled(raw, options.missing or sorted(MISSING))
     text = levels.values.cast(pl.String)
     levels = levels.recoded(casefolded(text) if options.ignore_case else text)
     text = levels.values.alias(name)
     n_strays = max(_FEW_STRAYS, len(text) // 100) if len(text) > MOST_UNBINNED + _FEW_STRAYS else 0
-    # A leading zero marks a code, such as a postcode.
-    if text.is_empty() or text.str.contains(r"^0\d").any() or text.str.contains(r"\pL\pL").sum() > n_strays:
+    # A leading zero marks a code, such as a postcode, and so do more digits than a quantity has.
+    if (
+        as_text
+        or text.is_empty()
+        or text.str.contains(r"^0\d|^\d{19,}$").any()
+        or text.str.contains(r"\pL\pL").sum() > n_strays
+    ):
         return _Column(levels, None)
     numbers = cells.parse_numbers(text) if is_text(raw.dtype) else parse_numbers(text, ".", False)
     if numbers.dtype.is_float():
         numbers = numbers.set(numbers.is_infinite().fill_null(False), None)
-    return _Column(levels, numbers if numbers.null_count() <= n_strays else None)
+    # Of few values, 250.0 and 250.00, or $10 and €10, are more likely two levels than two spellings.
+    n_spellings = text.filter(numbers.is_not_null()).str.strip_suffix(".0").n_unique()
+    are_codes = numbers.drop_nulls().n_unique() < n_spellings <= MOST_UNBINNED
+    return _Column(levels, numbers if numbers.null_count() <= n_strays and not are_codes else None)
 
 
 def _reason_to_leave_out(name: str, column: _Column, details: Mapping[str, object]) -> str | None:
