@@ -82,6 +82,12 @@ def among_loyal_shoppers(random: Generator, n_items: int, **options: Any) -> int
     return _shoppers_findings(_loyal_shoppers(random, n_items), **options).height
 
 
+def between_loyal_shoppers(random: Generator, n_items: int) -> int:
+    """Each period has other shoppers, and so other favourites."""
+    lines = (_loyal_shoppers(random, n_items) for _ in range(2))
+    return len(pn.compare(*(pn.read(own, basket="visit", item="item", customer="shopper") for own in lines)))
+
+
 def finds_a_shared_habit(random: Generator, n_visits: int) -> bool:
     """Among loyal shoppers, two further items are bought together on some visits by anyone."""
     lines = _loyal_shoppers(random, 2000)

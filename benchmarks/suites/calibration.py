@@ -57,6 +57,7 @@ NULLS = {
     "compare: random halves of Groceries": Null(partial(decisions.between_random_halves, "groceries")),
     "compare: Groceries split by basket size": Null(decisions.between_small_and_large_baskets),
     "compare: baskets grow by half": Null(decisions.between_appetites),
+    "compare: other loyal shoppers, 60 items": Null(partial(decisions.between_loyal_shoppers, n_items=60)),
     "target: Titanic, survival shuffled": Null(decisions.with_a_shuffled_target),
     "customer: loyal shoppers, 2,000 items": Null(partial(decisions.among_loyal_shoppers, n_items=2000)),
     "customer: loyal shoppers, 500 items": Null(partial(decisions.among_loyal_shoppers, n_items=500)),

@@ -99,6 +99,24 @@ def test_two_date_ranges_of_a_state(tmp_path):
         pn.compare(stream, new_since="2024-02")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(("n_buyers", "n_found"), [(1, 0), (40, 1)])
+def test_one_shopper_is_no_change(order, n_buyers, n_found):
+    """Beside 400 baskets of separate people, 80 more hold the pair."""
+    usual = spelled(ab=10, a=50, b=50, c=290)
+    people = [*range(400), *(400 + visit % n_buyers for visit in range(80))]
+    sides = [
+        pn.read(pl.DataFrame({"item": baskets, "who": people[: len(baskets)]}), item="item", customer="who")
+        for baskets in (usual, usual + spelled(ab=80))
+    ][::order]
+
+    def found(**options):
+        return pn.compare(*sides, excluding="c", **options).to_polars()
+
+    assert found().height == n_found
+    assert found(min_customers=1)["n_customers"].to_list() == [10 + n_buyers]
+
+
 def test_nothing_in_common():
     changes = pn.compare([["a", "b"]], [[1, 2]])
     assert (len(changes), changes.new_items.height, changes.delisted_items.height) == (0, 2, 2)

@@ -213,7 +213,7 @@ def test_an_empty_copy_counts_a_share_that_merges_back():
     stream = pn.Stream(track=["root", "a + c"]).update(baskets[:20])
     shares = [stream.empty_copy().update(part) for part in (baskets[20:45], baskets[45:])]
     assert contents(stream.merge(*shares)) == contents(pn.Stream(track=["root", "a + c"]).update(baskets))
-    with pytest.raises(pn.PunnetError, match="here already"):
+    with pytest.raises(pn.PunnetError, match="in both"):
         stream.merge(shares[0])
 
 

@@ -6,8 +6,10 @@ from random import Random
 
 import polars as pl
 import pytest
+import xlsxwriter
 
 import punnet as pn
+from punnet.cli.app import run
 from punnet.reading import files
 from punnet.reading.batches import cutting, keys
 from punnet.streaming import store
@@ -153,6 +155,61 @@ def test_an_edited_or_shortened_copy_is_refused_here_and_in_a_merge(tmp_path):
     for path in (shorter, tmp_path / "a.csv"):
         with pytest.raises(pn.PunnetError, match=r"both have counted a\.csv"):
             stream.merge(pn.Stream(**ORDERS).update(path))
+
+
+def saved_as(path, lines):
+    text = (HEADER + "".join(lines)).encode()
+    frame = pl.read_csv(text, infer_schema=False)
+    if path.suffix == ".xlsx":
+        frame.write_excel(path)
+    elif path.suffix == ".parquet":
+        frame.write_parquet(path)
+    else:
+        path.write_bytes(gzip.compress(text) if path.suffix == ".gz" else text.replace(b"\n", b"\r\n"))
+    return path
+
+
+@pytest.mark.parametrize("name", ["running.csv.gz", "running.xlsx"])
+def test_a_packed_export_grows_like_any_other(tmp_path, name):
+    lines, stream = order_lines(Random(3), ITEMS, 40), pn.Stream(**ORDERS)
+    for end in (7, 50, 50, len(lines)):
+        stream.update(saved_as(tmp_path / name, lines[:end]))
+    assert by_week(stream) == by_week(in_one_batch(written(tmp_path / "a.csv", lines), **ORDERS))
+
+
+def test_a_counted_file_saved_another_way_never_counts_twice(tmp_path):
+    lines = order_lines(Random(3), ITEMS, 40)
+    stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines))
+    assert stream.update(saved_as(tmp_path / "a.csv.gz", lines)).notes[0] == "Counted 0 new baskets."
+    for name in ("windows.csv", "longer.parquet"):
+        with pytest.raises(pn.PunnetError, match=r"starts like a\.csv"):
+            stream.update(saved_as(tmp_path / name, [*lines, "999,2024-01-01,tea,9\n"]))
+    assert "of this name was counted before" in stream.update(written(tmp_path / "a.csv", lines[::-1])).notes[-1]
+
+
+def test_each_sheet_of_a_workbook_counts_once(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "week.xlsx") as book:
+        pl.DataFrame({"order": [1], "sku": ["tea"]}).write_excel(book, "Mon")
+        pl.DataFrame({"order": [2, 3], "sku": ["tea", "jam"]}).write_excel(book, "Tue")
+    for sheet, n_baskets in (("Mon", 1), ("Tue", 3), ("Mon", 3)):
+        with pn.Stream.open(tmp_path / "s.punnet", basket="order", item="sku", sheet=sheet) as stream:
+            assert stream.update(path).n_baskets == n_baskets
+
+
+def test_a_label_that_the_end_of_a_file_cut_short_is_completed(tmp_path):
+    stream, header = pn.Stream(basket="order", item="sku", label="name"), "order,sku,name\n"
+    for rows in ("1,7,tea\n2,8,but", "1,7,tea\n2,8,butter\n"):
+        stream.update(written(tmp_path / "a.csv", rows, header))
+    assert pn.itemsets(stream, min_count=1).to_polars()["items"].sort().to_list() == [["butter"], ["tea"]]
+
+
+@pytest.mark.parametrize(("first", "later", "home"), [("", "drinks", "(no aisle)"), ("drinks", "", "drinks")])
+def test_a_blank_class_does_not_stop_a_stream(tmp_path, capsys, first, later, home):
+    header, options = "order,sku,aisle\n", ["--basket=order", "--item=sku", "--taxonomy-levels=aisle"]
+    days = [written(tmp_path / f"{n}.csv", f"{n},tea,{aisle}\n", header) for n, aisle in enumerate((first, later))]
+    assert run(["stream", *map(str, days), *options, f"--state={tmp_path}/s.punnet"]) == 0
+    assert contents(pn.Stream.load(tmp_path / "s.punnet"))[ROOT] == {frozenset({home}): 2}
+    assert ("when first counted" in capsys.readouterr().err) == (not first)
 
 
 def test_a_batch_reads_dates_as_the_whole_file_does(tmp_path):

@@ -1,6 +1,7 @@
 """From whatever `recommend` and `evaluate` were given to baskets in the result's own terms."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -81,6 +82,8 @@ def _why_unknown(item: Item, labels: Labels) -> str:
     except PunnetError as error:
         _, opening, close_names = str(error).rpartition(" Did you mean ")
         return f"The result has no item {item!r}.{opening and opening + close_names}"
+    if str(example).lower() == str(item).strip().lower():
+        return f"The result has no item {item!r}. Did you mean {example!r}?"
     return f"{item!r} is a column: name one of its values, such as {example!r}."
 
 
@@ -114,7 +117,7 @@ def evaluate(findings: Findings, data: Any, scope: Scope, threads: int | None) -
     check_applies(findings)
     if (stream := as_stream(data)) is not None:
         parts = _parts_of_stream(findings, stream, scope)
-        notes = parts[0].baskets.notes
+        read, notes = parts[0].baskets, parts[0].baskets.notes
     else:
         check_for_baskets(scope)
         read = as_baskets(data)
@@ -122,20 +125,41 @@ def evaluate(findings: Findings, data: Any, scope: Scope, threads: int | None) -
             raise PunnetError("There are no baskets to evaluate on.")
         parts = _parts_of_baskets(findings, read, scope.taxonomy, threads)
         notes = (what_was_read(read), *read.notes)
+    names = read.labels.names.cast(pl.String)
+    if findings.parameters.get("ignore_case") and not read.ignores_case and (names != names.str.to_lowercase()).any():
+        raise PunnetError("These findings come from baskets read with `ignore_case`. Read the new ones with it too.")
     judged = evaluation(findings, parts, threads)
     return replace(judged, summary=(*notes, *judged.summary))
 
 
 def _parts_of_baskets(findings: Findings, read: Baskets, taxonomy: Any, threads: int | None) -> list[Part]:
-    if _has_classes(findings):
-        of_stream = "path" not in findings.tables["items"]
-        if taxonomy is None:
-            what = "a stream's groups, and these baskets are no state" if of_stream else "classes"
-            raise PunnetError(f"These findings are about {what}. {_GIVE_TAXONOMY}")
-        if of_stream:  # Its findings mean what they do inside its groups, so count the baskets the same way.
-            stream = punnet.Stream(_tree(taxonomy, read), threads=threads).update(read)
-            return _parts_of_stream(findings, stream, Scope())
+    of_groups = "paths" in findings.tables
+    if taxonomy is None and (of_groups or _has_classes(findings)):
+        what = "a stream's groups, and these baskets are no state" if of_groups else "classes"
+        raise PunnetError(f"These findings are about {what}. {_GIVE_TAXONOMY}")
+    if of_groups or ("path" not in findings.tables["items"] and _group_names(findings)):
+        tree = _tree(taxonomy, read) if of_groups else None
+        return _parts_of_stream(findings, _counted_alike(findings, read, tree, threads), Scope())
     return [Part(np.arange(findings.frame.height), _with_classes(findings, read, taxonomy, threads))]
+
+
+def _group_names(findings: Findings) -> list[str]:
+    if "group" in findings.frame:
+        return findings.tables["groups"]["group"].cast(pl.String).to_list()
+    return [within] if (within := findings.parameters.get("within")) else []
+
+
+def _counted_alike(findings: Findings, read: Baskets, tree: Any, threads: int | None) -> "Stream":
+    """A stream's findings mean what they do inside its groups, so the baskets are counted in the same ones."""
+    by_month = "month" in findings.parameters.get("control", []) and read.times is not None
+    options = {"ignore_case": True} if read.ignores_case else {}
+    stream = punnet.Stream(tree, period="month" if by_month else None, threads=threads, **options)
+    tracked = set(stream.tracked["group"])
+    for name in _group_names(findings):
+        if str(name) not in tracked:
+            with suppress(PunnetError):  # The summary counts the findings whose group is not there.
+                stream.track(name)
+    return stream.update(read)
 
 
 def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list[Part]:
@@ -143,8 +167,15 @@ def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list
     if not any(baskets.n_baskets for baskets in groups.values()):
         raise PunnetError("The stream has no baskets to evaluate on. Count some, or widen `since` and `until`.")
     first = next(iter(groups.values()))
+    if "month" in findings.parameters.get("control", []) and all(own.times is None for own in groups.values()):
+        raise PunnetError(
+            "These findings were controlled for the month. Evaluate them on baskets read with `time`, "
+            "or on a stream whose `period` is hour, day or month."
+        )
     # Only the group of all items has no hierarchy. What it lacks is absent, and not merely untracked.
-    if first.hierarchy is None or findings.parameters.get("of") == "columns":
+    if (first.hierarchy is None and (len(groups) == 1 or not _group_names(findings))) or findings.parameters.get(
+        "of"
+    ) == "columns":
         return [Part(np.arange(findings.frame.height), first)]
     unclear = [] if tree is None else tree.names.filter(tree.names.is_duplicated()).to_list()
     return share_out(findings, groups, unclear)
@@ -153,15 +184,18 @@ def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list
 def _has_classes(findings: Findings) -> bool:
     """Whether the result's items may be classes of a taxonomy, which baskets do not hold as they are read."""
     parameters = findings.parameters
-    by_default = "within" in parameters and "across" not in parameters
-    return "level" in parameters or by_default or "group" in findings.frame
+    if "path" not in findings.tables["items"]:
+        return False
+    return (
+        "paths" in findings.tables or "level" in parameters or ("within" in parameters and "across" not in parameters)
+    )
 
 
 def _with_classes(findings: Findings, read: Baskets, taxonomy: Any, threads: int | None) -> Baskets:
     """`read` with the nodes of every level that the result has, if it has classes."""
     if taxonomy is None or not _has_classes(findings):
         return read
-    ignore_case = read.details.get("options", {}).get("ignore_case", False)
+    ignore_case = read.ignores_case or bool(findings.parameters.get("ignore_case"))
     placement = place(_tree(taxonomy, read), read.labels, ignore_case=ignore_case)
     depths, paths = placement.tree.depths, findings.tables["items"].get_column("path", default=None)
     chosen = depths > 0 if paths is None else np.isin(depths, paths.list.len().unique().to_numpy())

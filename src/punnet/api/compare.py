@@ -15,9 +15,10 @@ from punnet.mining.dependence.change import ChangeQuery, find_changes
 from punnet.mining.groups import mine_groups
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
-from punnet.model.labels import Items
+from punnet.model.labels import Items, Labels, as_list
 from punnet.model.query import MAX_RESULTS
 from punnet.model.scope import Scope
+from punnet.streaming.periods import UNDATED, span
 
 if TYPE_CHECKING:
     from punnet.api.stream import Stream
@@ -52,6 +53,7 @@ def compare(
     control: str = "auto",
     min_support: float | None = None,
     min_count: int | None = None,
+    min_customers: int | None = None,
     excluding: Items | None = None,
     containing: Items | None = None,
     direction: str | None = None,
@@ -74,6 +76,7 @@ def compare(
         control=control,
         min_support=min_support,
         min_count=min_count,
+        min_customers=min_customers,
         excluding=excluding,
         containing=containing,
         direction=direction,
@@ -101,17 +104,21 @@ def compare(
 
 
 def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: Scope, query: ChangeQuery) -> Findings:
-    if old is new and _share_a_period(old, old_scope, new_scope):
-        raise PunnetError(
-            "The two date ranges of a state must share no period: give `old_until` and a later `new_since`."
-        )
-    before = dict(old.groups(old_scope))
-    after = {name: baskets for name, baskets in new.groups(new_scope) if name in before}
-    if not after:
+    _check_apart(old, old_scope, new, new_scope)
+    before, after = dict(old.groups(old_scope)), dict(new.groups(new_scope))
+    for side, groups in (("old", before), ("new", after)):
+        if not any(baskets.n_baskets for baskets in groups.values()):
+            raise PunnetError(
+                f"There are no {side} baskets to compare. Count some, or widen `{side}_since` and `{side}_until`."
+            )
+    if not (after := {name: baskets for name, baskets in after.items() if name in before}):
         raise PunnetError("The two states track no group in common, so there is nothing to compare.")
 
     def search(name: str, baskets: Baskets, own_query: ChangeQuery) -> Findings:
-        return find_changes(before[name], baskets, own_query)
+        found = find_changes(before[name], baskets, _for_group(own_query, baskets.labels))
+        return replace(
+            found, parameters={**found.parameters, "containing": query.containing, "excluding": query.excluding}
+        )
 
     findings = mine_groups(after, new.taxonomy, new_scope, query, search)
     name = next(iter(after))
@@ -119,9 +126,32 @@ def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: 
     return replace(findings, summary=(*said, *findings.summary))
 
 
-def _share_a_period(stream: "Stream", first: Scope, second: Scope) -> bool:
-    with stream.viewing() as view:
-        return bool({*view.periods[view.range_of(first)]} & {*view.periods[view.range_of(second)]})
+def _for_group(query: ChangeQuery, labels: Labels) -> ChangeQuery:
+    """With this group's own names for items, since the query may name those of other groups, or classes above."""
+    wanted = [labels.matching(item, "containing") for item in as_list(query.containing)]
+    return replace(
+        query,
+        containing=[labels.names.filter(meant)[0] for meant in wanted if not meant.all()],
+        excluding=labels.names.filter(labels.matching(as_list(query.excluding), "excluding")).to_list(),
+    )
+
+
+def _check_apart(old: "Stream", old_scope: Scope, new: "Stream", new_scope: Scope) -> None:
+    """Refuse two sides that hold some of the same baskets."""
+    with old.viewing() as view:
+        old_state, old_periods = view.state, {*view.periods[view.range_of(old_scope)].tolist()}
+    with new.viewing() as view:
+        shared = sorted(old_periods & {*view.periods[view.range_of(new_scope)].tolist()})
+        overlap, period = view.state.overlap_with(old_state), view.state.settings.period
+    if old is not new and overlap and (shared or period != old_state.settings.period):
+        raise PunnetError(f"Cannot compare these states: {overlap}. Give date ranges that share no period.")
+    if old is new and shared:
+        which = ""
+        if period is not None and UNDATED not in shared:
+            which = f" It counts by whole {period}s, and both hold {span(shared[0], shared[-1], period)}."
+        raise PunnetError(
+            f"The two date ranges of a state must share no period.{which} Give `old_until` and a later `new_since`."
+        )
 
 
 def _introduce(side: str, sentences: tuple[str, ...]) -> list[str]:

@@ -19,9 +19,9 @@ from punnet.reading.batches.inputs import Feed, Prefix
 from punnet.reading.batches.parts import Parts
 from punnet.reading.dialect import EmptyFile
 from punnet.reading.files import File, list_files
-from punnet.reading.formats import open_file
+from punnet.reading.formats import content_of, open_file
 from punnet.streaming import state_file
-from punnet.streaming.ledger import CountedFile, fingerprint, look_up
+from punnet.streaming.ledger import MOST_OPENING_ROWS, CountedFile, check_new, fingerprint, look_up, opening_of
 from punnet.streaming.signals import signals_held
 from punnet.streaming.store import SUFFIX, Store
 from punnet.streaming.views import View
@@ -111,33 +111,44 @@ class Feeding:
         except OSError as error:
             raise PunnetError(f"Cannot read {file.name}: {error.strerror}.") from None
         with handle, suppress(EmptyFile):
-            files, size = self._state.files, os.fstat(handle.fileno()).st_size
-
-            def version(n_bytes: int) -> Prefix:
-                return Prefix(file.name, handle, n_bytes, self._pulse)
-
-            found = fingerprint(version(size).raw(), size, files)
-            number = look_up(found, file.name, files)
+            # What is appended meanwhile is left for the next run.
+            size, files = os.fstat(handle.fileno()).st_size, self._state.files
+            content = content_of(Prefix(file.name, handle, size, self._pulse), self._intake.options)
+            found = fingerprint(content.chunks(watched=True), files)
+            number = look_up(found, files)
             if number is None:
-                self._count_version(len(files), CountedFile(file.name, [found.whole], found.opening, 0), version)
+                self._count_new(CountedFile(file.name, [found.whole], self._opening(content), 0), content)
                 return
             if files[number].position is not None and files[number].versions[-1] in found.prefixes:
                 self._notes.append(f"{file.name}: Resumed where an earlier run stopped.")
-                self._count_version(number, files[number], version)
+                self._count_version(number, files[number], content)
             elif found.whole in files[number].versions:
                 self._known.append(file.name)
             if found.whole not in files[number].versions:
                 self._notes.append(
                     f"{file.name}: It has grown from {files[number].name}, so only the rest was counted."
                 )
-                grown = CountedFile(file.name, [*files[number].versions, found.whole], found.opening, 0)
-                self._count_version(number, grown, version)
+                grown = CountedFile(file.name, [*files[number].versions, found.whole], self._opening(content), 0)
+                self._count_version(number, grown, content)
 
-    def _count_version(self, number: int, entry: CountedFile, version: Callable[[int], Prefix]) -> None:
+    def _opening(self, content: File) -> list[str]:
+        return opening_of(self._parts(content).opening(MOST_OPENING_ROWS))
+
+    def _count_new(self, entry: CountedFile, content: File) -> None:
+        files = self._state.files
+        check_new(entry, files)
+        if any(counted.name == entry.name for counted in files):
+            self._notes.append(
+                f"{entry.name}: A file of this name was counted before. This one starts otherwise, so all of it "
+                "was counted as new."
+            )
+        self._count_version(len(files), entry, content)
+
+    def _count_version(self, number: int, entry: CountedFile, content: File) -> None:
         """Count the last version of `entry`, which takes its place in the ledger with its first batch."""
         assert entry.position is not None
-        parts = self._parts(version(entry.versions[-1].n_bytes))
-        older = self._parts(version(entry.versions[-2].n_bytes)) if len(entry.versions) > 1 else None
+        parts = self._parts(content.first(entry.versions[-1].n_bytes))
+        older = self._parts(content.first(entry.versions[-2].n_bytes)) if len(entry.versions) > 1 else None
         scratch = None if self._store is None else self._store.place.parent
         batches = map(self._classified, file_batches(parts, older, entry.position, scratch))
         # Bad input leaves its file uncounted, since the mended file will be another. A small one is read

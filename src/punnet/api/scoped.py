@@ -15,6 +15,7 @@ from punnet.mining.taxonomy import in_scope
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.labels import as_list
+from punnet.model.query import ControlledQuery
 from punnet.model.scope import Scope
 from punnet.model.taxonomy import Tree
 from punnet.reading.taxonomy_recipe import Recipe
@@ -49,11 +50,12 @@ def _mine_baskets(data: Any, scope: Scope, query: AnyQuery, find: Find[AnyQuery]
             find = partial(find, annotate=partial(with_classes, read, baskets, query))  # type: ignore[call-arg]
         findings = find(baskets, query)
     summary = (what_was_read(read), *baskets.notes, *findings.summary)
-    return replace(findings, parameters={**findings.parameters, "noun": read.noun}, summary=summary)
+    parameters = {**findings.parameters, "noun": read.noun, "ignore_case": read.ignores_case}
+    return replace(findings, parameters=parameters, summary=summary)
 
 
 def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[AnyQuery]) -> Findings:
-    controls = as_list(query.control) if isinstance(query, DependenceQuery) else None
+    controls = as_list(query.control) if isinstance(query, ControlledQuery) else None
     groups = dict(stream.groups(scope, by_month=controls is not None))
     asks_for_month = "month" in [str(name).strip().lower() for name in controls or ()]
     if asks_for_month and all(baskets.times is None and not baskets.pairs_only for baskets in groups.values()):
@@ -64,7 +66,8 @@ def _mine_stream(stream: "Stream", scope: Scope, query: AnyQuery, find: Find[Any
 
     findings, first = mine_groups(groups, stream.taxonomy, scope, query, search), next(iter(groups.values()))
     # Every group carries the same notes, which describe the stream.
-    return replace(findings, summary=(*first.notes, *findings.summary))
+    parameters = {**findings.parameters, "ignore_case": first.ignores_case}
+    return replace(findings, parameters=parameters, summary=(*first.notes, *findings.summary))
 
 
 def check_for_baskets(scope: Scope) -> None:

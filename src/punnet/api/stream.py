@@ -233,13 +233,16 @@ class Stream:
             return [(view.names[n], replace(baskets_of(n, scope), notes=notes)) for n in numbers]
 
     def annotate(self, findings: Findings, name: str, scope: Scope, query: Query) -> Findings:
-        """Add `n_periods` and `periods_held` to the rules of one group, if the stream has periods."""
-        if findings.kind != "rules" or self._intake.state.settings.period is None:
-            return findings
+        """Add to one group's findings its items' `paths` and, for rules, `n_periods` and `periods_held`."""
+        with self.viewing() as view:
+            number = view.find(name)
+            if view.state.nodes.tree is not None:
+                findings = replace(findings, tables={**findings.tables, "paths": view.paths(number).to_frame()})
+            if findings.kind != "rules" or view.state.settings.period is None:
+                return findings
+            by_period = view.by_period(number, scope)
         from punnet.mining.persistence import with_persistence  # Counting alone needs none of the miners.
 
-        with self.viewing() as view:
-            by_period = view.by_period(view.find(name), scope)
         return with_persistence(findings, *by_period, query.threads)
 
     @contextmanager

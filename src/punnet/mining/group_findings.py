@@ -19,28 +19,28 @@ from punnet.model.query import Query
 from punnet.words import counted, quoted
 
 _ITEM_LISTS = ("items", "antecedent", "consequent", "major_present", "major_absent", "inherited_from")
+_TARGET = cs.by_name("target", require_all=False)
 _FIGURES_AND_PLURALS = re.compile(r"\d[\d,.]*|s\b")
 # How the sentences start that describe one group's rows. They are told anew for the whole.
 _RETOLD = ("Found ", "Tested ", "Kept the best ", "A first look", "The commonest item ", "Of ")
 
 
-def joined(found: Mapping[str, Findings], labels: Labels, query: Query) -> Findings:
-    """`labels` holds the labels of all the groups."""
+def joined(found: Mapping[str, Findings], query: Query) -> Findings:
     first, groups = next(iter(found.values())), pl.Series("group", list(found), pl.String)
 
     def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
         owners = np.repeat(np.arange(len(frames)), [frame.height for frame in frames])
         return pl.concat(frames, how="diagonal_relaxed").insert_column(0, groups.cast(pl.Enum(groups))[owners])
 
-    # Naming the shared type costs as much as all its labels, so it is done once and not for each group.
-    lists = cs.by_name(_ITEM_LISTS, require_all=False)
-    every = stacked([_with_plain_items(findings.frame, labels) for findings in found.values()])
-    every = every.with_columns(lists.cast(pl.List(labels.dtype)))
-    frame, cut_notes = _in_order(every, query)
     tables = {name: stacked([findings.tables[name] for findings in found.values()]) for name in first.tables}
     # A label may be in several groups, but whoever reads "items" counts on one row a label, in order.
     tables["group_items"] = tables["items"]
     tables["items"] = tables["items"].unique("item", keep="first", maintain_order=True).sort("item")
+    # Naming the shared type costs as much as all its labels, so it is done once and not for each group.
+    labels, lists = Labels(tables["items"]["item"]), cs.by_name(_ITEM_LISTS, require_all=False)
+    every = stacked([_with_plain_items(findings.frame, labels) for findings in found.values()])
+    every = every.with_columns(lists.cast(pl.List(labels.dtype)), _TARGET.cast(labels.dtype))
+    frame, cut_notes = _in_order(every, query)
     totals = [findings.n_baskets for findings in found.values()]
     tables["groups"] = stacked([pl.DataFrame({"n_baskets": [total]}) for total in totals])
 
@@ -55,7 +55,7 @@ def _with_plain_items(frame: pl.DataFrame, labels: Labels) -> pl.DataFrame:
     """One group's rows, with items as text unless those of all groups are integers."""
     names = [name for name in _ITEM_LISTS if name in frame.columns]
     were_integers, lists = any(frame[name].explode().dtype.is_integer() for name in names[:1]), pl.col(names)
-    frame = frame.with_columns(lists.cast(pl.List(labels.names.dtype)))
+    frame = frame.with_columns(lists.cast(pl.List(labels.names.dtype)), _TARGET.cast(labels.names.dtype))
     if labels.names.dtype.is_integer() or not were_integers or frame.is_empty():
         return frame
     # As text, 10 comes before 9: the lists need sorting again, and the bits of each table with them.
@@ -100,6 +100,8 @@ def _overview(kind: str, frame: pl.DataFrame, tables: Mapping[str, pl.DataFrame]
         noun = kind.removesuffix("s") if frame.height == 1 else kind
         where = f"{frame['group'].n_unique():,} of {groups}"
         return f"Found {frame.height:,} {noun} in {where}, each counted out of its own group's baskets."
+    if kind == "changes":
+        return f"Tested the pairs of {groups} for change. All groups share `alpha`. {guarantee(query)}"
     tested = tables["by_size"].group_by("size").agg((pl.col("candidates") - pl.col("discarded")).sum())
     counts = " and ".join(sets_of(size, count) for size, count in tested.sort("size").rows() if count)
     sharing = "" if query.classic else " All groups share `alpha`."

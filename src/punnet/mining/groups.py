@@ -65,7 +65,7 @@ def mine_groups(
             if min(n_rows, query.top or n_rows) > query.max_results:
                 raise too_many_results(query.max_results, "Give `top`, or name one group with `within`.")
             advance(1)
-    findings = joined(found, members.labels, query)
+    findings = joined(found, query)
     refused = [name for name in relevant if name in refusals]
     notes = [f"Left out {quoted(refused)}. {refusals[refused[0]]}"] if refused else []
     return replace(findings, summary=(*findings.summary, *notes))
@@ -77,7 +77,7 @@ def _search_one(
     if len(members.groups) > 1 and len(baskets.rows.items) < _WORTH_THREADS:
         query = replace(query, threads=1)
     findings = search(name, replace(baskets, labels=members.labels_of(name)), query)
-    if members.tree is None or "items" not in findings.frame.columns or not isinstance(query, DependenceQuery):
+    if members.tree is None or findings.kind != "dependencies":
         return findings
     # Children of one class inherit nothing from it, and a stream counts no pairs above hand-picked nodes.
     nothing = pl.lit(None, findings.frame.schema["items"])

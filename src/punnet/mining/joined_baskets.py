@@ -5,7 +5,7 @@ import polars as pl
 
 from punnet.model.baskets import Baskets, Hierarchy
 from punnet.model.labels import Labels
-from punnet.model.rows import as_ids, make_rows
+from punnet.model.rows import Ids, as_ids, make_rows
 
 
 def join_baskets(first: Baskets, second: Baskets) -> Baskets:
@@ -35,4 +35,15 @@ def join_baskets(first: Baskets, second: Baskets) -> Baskets:
             max(first.hierarchy.n_leaves, second.hierarchy.n_leaves),
         )
     pairs_only = first.pairs_only or second.pairs_only
-    return Baskets(rows, Labels.from_frame(items), second.layout, hierarchy=hierarchy, pairs_only=pairs_only)
+    labels, customers = Labels.from_frame(items), _customers(first, second)
+    return Baskets(rows, labels, second.layout, customers=customers, hierarchy=hierarchy, pairs_only=pairs_only)
+
+
+def _customers(first: Baskets, second: Baskets) -> Ids | None:
+    """Each input numbers its own customers, so someone who is in both counts as two people."""
+    if first.customers is None and second.customers is None:
+        return None
+    own, theirs = (
+        np.full(len(side.rows.weights), -1) if side.customers is None else side.customers for side in (first, second)
+    )
+    return as_ids(np.concatenate([own, np.where(theirs < 0, theirs, theirs + own.max(initial=-1) + 1)]))

@@ -21,8 +21,7 @@ _BLOCK_ENTRIES = 1 << 16
 
 def in_scope(baskets: Baskets, scope: Scope, threads: int | None) -> Baskets:
     """`baskets` with the nodes that `scope` asks for as their items, and notes that say which those are."""
-    ignore_case = baskets.details.get("options", {}).get("ignore_case", False)
-    placement = place(scope.taxonomy, baskets.labels, ignore_case=ignore_case)
+    placement = place(scope.taxonomy, baskets.labels, ignore_case=baskets.ignores_case)
     tree = placement.tree
     top = ROOT if scope.within is None else _find_class(scope.within, tree, scope.taxonomy)
     chosen, what = _choose(tree, top, scope)

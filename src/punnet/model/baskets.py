@@ -76,6 +76,11 @@ class Baskets:
         return len(self.labels)
 
     @property
+    def ignores_case(self) -> bool:
+        """Whether the items were read with `ignore_case`, and so are all in lower case."""
+        return bool(self.details.get("options", {}).get("ignore_case"))
+
+    @property
     def noun(self) -> str:
         """What one basket is to a reader: a basket, a row of a table, a document, a paragraph or a sentence."""
         if self.layout == "text":

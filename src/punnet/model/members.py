@@ -1,4 +1,4 @@
-"""The items of all of a stream's groups: one type for their labels, and options that name any of them."""
+"""The items of all of a stream's groups, for options that name any of them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,8 +23,6 @@ class Members:
         frames = [labels.to_frame() for labels in groups.values()]
         self._end_to_end = Labels.from_frame(pl.concat(frames, how="diagonal_relaxed"))
         self._matches: dict[Item, dict[str, Flags]] = {}
-        self.labels = Labels(self._end_to_end.names.unique().sort())
-        """Every label once: text, unless the items of all groups are integers."""
 
     def labels_of(self, group: str) -> Labels:
         own = self.groups[group]

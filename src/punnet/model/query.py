@@ -55,6 +55,17 @@ class Query:
         return {name: value.item() if hasattr(value, "item") else value for name, value in options.items()}
 
 
+@dataclass(frozen=True, kw_only=True)
+class ControlledQuery(Query):
+    """A question whose tests allow for nuisances, such as basket size."""
+
+    control: Items | None = "auto"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.keep_as_lists("control")
+
+
 def least_passing(fraction: float, total: int) -> int:
     """The least count for which `count / total >= fraction` holds as one double-precision division."""
     count = max(0, math.ceil(fraction * total) - 2)

@@ -1,5 +1,6 @@
 """Files, folders and pipes as chunks of bytes that can be read again, unchanged."""
 
+import copy
 import glob
 import gzip
 import io
@@ -10,7 +11,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 from punnet import progress
 from punnet.errors import PunnetError
@@ -25,6 +26,7 @@ class File:
     """Bytes with a name. This kind holds them in memory."""
 
     path: Path | None = None
+    _most_bytes = sys.maxsize
 
     def __init__(self, name: str, content: bytes = b"") -> None:
         self.name = name
@@ -42,13 +44,19 @@ class File:
             size, unpacked, done = FIRST_CHUNK_BYTES, 0, 0
             stream = _unzipped(packed)
             with _reading(self, watched) as advance:
-                while chunk := stream.read(size):
+                while chunk := stream.read(min(size, self._most_bytes - unpacked)):
                     size, unpacked = CHUNK_BYTES, unpacked + len(chunk)
                     check_expansion(unpacked, packed.tell(), self.name)
                     yield chunk
                     advance(packed.tell() - done)
                     done = packed.tell()
             self.check_unchanged()
+
+    def first(self, n_bytes: int) -> Self:
+        """The same file with `chunks` that end after so many bytes."""
+        shorter = copy.copy(self)
+        shorter._most_bytes = n_bytes
+        return shorter
 
     def start(self) -> bytes:
         return next(self.chunks(), b"")

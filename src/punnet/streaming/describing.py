@@ -113,7 +113,8 @@ def _catalogue(view: View) -> list[str]:
         missing = (tree.depths == depth) & (tree.names == missing_class(level)).to_numpy()
         if missing.any() and (count := int((tree.nearest(missing)[items[items < len(tree)]] >= 0).sum())):
             under = f"kept under {missing_class(level)}"
-            sentences.append(f"With no {level} in the taxonomy, and {under}: {counted(count, 'item')}.")
+            when = "in the taxonomy" if view.state.settings.classes is None else "when first counted"
+            sentences.append(f"With no {level} {when}, and {under}: {counted(count, 'item')}.")
     if strays := [nodes.names[item] for item in items[nodes.parents[items] == nodes.strays].tolist()]:
         count_and_names = f"{counted(len(strays), 'item')} ({quoted(sorted(strays), 3)})"
         sentences.append(f"Not in the taxonomy, and kept under {UNCATALOGUED}: {count_and_names}.")

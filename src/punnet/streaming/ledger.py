@@ -1,17 +1,15 @@
 """Which files a stream has counted, known by their content, and how far it has got with each."""
 
 import hashlib
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from punnet import progress
 from punnet.errors import PunnetError
 
-_READ_BYTES = 1 << 20
-# A file's opening is hashed at these distances past its first line, which many files may share.
-_OPENING_BYTES = tuple(1 << power for power in range(10, 17))
+# A file's opening is hashed after each of these numbers of rows.
+_OPENING_ROWS = tuple(1 << power for power in range(5, 13))
+MOST_OPENING_ROWS = _OPENING_ROWS[-1] + 1
 
 
 class Version(NamedTuple):
@@ -25,7 +23,7 @@ class CountedFile:
     versions: list[Version]
     """The file at each length that it has had, shortest first. All but the last are counted in full."""
     opening: list[str] = field(default_factory=list)
-    """Hashes that recognise an edited or shortened copy."""
+    """Hashes of its first rows, which recognise a copy that was edited, shortened or saved another way."""
     position: int | str | None = None
     """None if the last version is counted in full. Else the rows before this one, or the baskets with keys
     before this one, are counted."""
@@ -35,46 +33,45 @@ class Fingerprint(NamedTuple):
     whole: Version
     prefixes: set[Version]
     """The hash of the file's start, at each length that the ledger knows."""
-    opening: list[str]
 
 
-def fingerprint(file: BinaryIO, n_bytes: int, ledger: Iterable[CountedFile]) -> Fingerprint:
-    """Hash the first `n_bytes` of `file` in one pass. What is appended meanwhile is left for the next run."""
-    start = file.read(_READ_BYTES)
-    first_line = start.find(b"\n") + 1
-    rest = io.BytesIO(start)
-    marks = [first_line + distance for distance in _OPENING_BYTES if first_line + distance <= n_bytes]
-    known = {version.n_bytes for counted in ledger for version in counted.versions}
-    digest, digests, done = hashlib.sha256(), {}, 0
-    with progress.task("Hashing", n_bytes) as advance:
-        for length in sorted({n_bytes, *marks, *(length for length in known if length < n_bytes)}):
-            while step := min(length - done, _READ_BYTES):
-                if not (piece := rest.read(step) or file.read(step)):
-                    raise PunnetError("A file shrank while it was being read. Wait until it is complete.")
-                digest.update(piece)
-                done += len(piece)
-                advance(len(piece))
-            digests[length] = digest.hexdigest()
-    prefixes = {Version(*pair) for pair in digests.items()}
-    return Fingerprint(Version(n_bytes, digests[n_bytes]), prefixes, [digests[mark] for mark in marks])
+def fingerprint(content: Iterable[bytes], ledger: Iterable[CountedFile]) -> Fingerprint:
+    """Hash a file in one pass."""
+    lengths = sorted({version.n_bytes for counted in ledger for version in counted.versions}, reverse=True)
+    digest, prefixes, done = hashlib.sha256(), set(), 0
+    for piece in content:
+        chunk = memoryview(piece)
+        while lengths and (step := lengths[-1] - done) <= len(chunk):
+            digest.update(chunk[:step])
+            chunk, done = chunk[step:], lengths.pop()
+            prefixes.add(Version(done, digest.hexdigest()))
+        digest.update(chunk)
+        done += len(chunk)
+    return Fingerprint(Version(done, digest.hexdigest()), prefixes)
 
 
-def look_up(found: Fingerprint, name: str, ledger: list[CountedFile]) -> int | None:
+def opening_of(rows: Sequence[str]) -> list[str]:
+    """The last row takes no part, since it may have been cut short."""
+    return [hashlib.sha256("\n".join(rows[:n]).encode()).hexdigest() for n in _OPENING_ROWS if n < len(rows)]
+
+
+def look_up(found: Fingerprint, ledger: list[CountedFile]) -> int | None:
     """The number in `ledger` of the file that this one is, was or has grown from; None for a new file."""
     related = [
         (found.whole in counted.versions, counted.versions[-1].n_bytes, number)
         for number, counted in enumerate(ledger)
         if found.whole in counted.versions or counted.versions[-1] in found.prefixes
     ]
-    if related:
-        return max(related)[-1]
+    return max(related)[-1] if related else None
+
+
+def check_new(entry: CountedFile, ledger: list[CountedFile]) -> None:
     for counted in ledger:
-        if _open_alike(found.opening, counted.opening):
+        if _open_alike(entry.opening, counted.opening):
             raise PunnetError(
-                f"{name} starts like {counted.name}, which is counted, but was edited or cut short, so "
-                "baskets would count twice. Give a file of only the new baskets, or start a new state."
+                f"{entry.name} starts like {counted.name}, which is counted, but was edited, cut short or saved "
+                "anew, so baskets would count twice. Give a file of only the new baskets, or start a new state."
             )
-    return None
 
 
 def shared_file(one: list[CountedFile], other: list[CountedFile]) -> str | None:

@@ -113,6 +113,13 @@ class Nodes:
         numbers: list[int] = nodes.tolist()
         return numbers
 
+    def complete_labels(self, labels: Labels) -> None:
+        """Take those of `labels` that go on from an item's own, which the end of a file had cut short."""
+        if labels.codes is not None:
+            for node, name in zip(self.of_labels(labels).tolist(), labels.names.cast(pl.String), strict=True):
+                if name.startswith(self.shown.get(node, name)) and node in self.shown:
+                    self.shown[node] = name
+
     def forget(self, nodes: Ids) -> None:
         """No longer reckon these among the items met. Their nodes stay, should they come again."""
         for node in nodes.tolist():
@@ -147,6 +154,18 @@ class Nodes:
         if node == ROOT:
             return ROOT_NAME
         return SEPARATOR.join(self.names[step] for step in [*self.ancestors(node)[-2::-1], node])
+
+    def paths_of(self, nodes: Sequence[int]) -> pl.Series:
+        """The names from the widest class down to each node, as they are for baskets placed in the taxonomy."""
+        n_levels = len(self.tree.levels) if self.tree else 0
+
+        def above(parent: int) -> list[str]:
+            line = [parent, *self.ancestors(parent)][-2::-1]
+            return [UNCATALOGUED] * n_levels if parent == self.strays else [self.names[step] for step in line]
+
+        starts = {parent: above(parent) for parent in {self._parents[node] for node in nodes}}
+        paths = [[*starts[self._parents[node]], self.shown.get(node, self.names[node])] for node in nodes]
+        return pl.Series("path", paths, pl.List(pl.String))
 
     def ancestors(self, node: int) -> list[int]:
         """From the parent of `node` up to the root."""

@@ -204,6 +204,8 @@ class State:
         for (baskets, sign, only), own in zip(steps, numbers, strict=True):
             rows = baskets.rows if sign > 0 else baskets.rows._replace(weights=-baskets.rows.weights)
             tally.count(rows, self.nodes.of_labels(baskets.labels), own, threads, only)
+        if before is not None and after is not None:
+            self.nodes.complete_labels(after.labels)
         if before is not None:
             # The earlier version may have ended in the middle of an item's name.
             doubtful = self.nodes.of_labels(before.labels)
@@ -219,6 +221,11 @@ class State:
         for one, another in ((other, self), (self, other)) if self.settings.classes else ():
             if another.nodes.tree is not None:
                 one.extend(another.nodes.tree)
+        if self.nodes.tree != other.nodes.tree:
+            raise PunnetError(
+                f"Cannot merge {name}: an item has a class in one state that was blank in the other. "
+                "Count both anew with one `taxonomy` file."
+            )
         self.open_depths |= other.open_depths
         tally, theirs = self.tally, other.tally
         numbers = self.nodes.adopt(other.nodes)
@@ -239,12 +246,16 @@ class State:
         for option, (one, another) in pairs.items():
             if one != another:
                 return f"`{option}` is {spelled(another)} there and {spelled(one)} here"
+        if self.tally.n_counted + other.tally.n_counted > MOST_BASKETS:
+            return f"together they pass the limit of {MOST_BASKETS:,} baskets"
+        return self.overlap_with(other)
+
+    def overlap_with(self, other: "State") -> str | None:
+        """Why the two are known to hold some of the same baskets, if they are."""
         if (name := shared_file(self.files, other.files)) is not None:
             return f"both have counted {name}, whose baskets would count twice"
         if set(self.origins) & set(other.origins):
-            return "some of its baskets are here already, from a copy or an earlier merge"
-        if self.tally.n_counted + other.tally.n_counted > MOST_BASKETS:
-            return f"together they pass the limit of {MOST_BASKETS:,} baskets"
+            return "some baskets are in both, from a copy or an earlier merge"
         return None
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.kernels.streaming.table import Patterns
@@ -24,6 +25,7 @@ class View:
     def __init__(self, state: State) -> None:
         self.state, self.tally = state, state.tally
         self.names = [tracking.name_of(group.members, state.nodes) for group in self.tally.groups]
+        self._numbers = {name: number for number, name in reversed(list(enumerate(self.names)))}
         self._n_items = state.nodes.n_items
         self._known_members: dict[int, tuple[Ids, Labels, Ids]] = {}
 
@@ -72,8 +74,8 @@ class View:
         return bool(members.picked), members.parent, self.names[number]
 
     def find(self, within: object) -> int:
-        if within in self.names:
-            return self.names.index(str(within))
+        if isinstance(within, str) and within in self._numbers:
+            return self._numbers[within]
         nodes = self.state.nodes
         if nodes.tree is not None and isinstance(within, list | tuple) and nodes.tree.named(within):
             wanted = [tracking.Members(nodes.tree.find(within, "within", classes_only=True))]
@@ -136,6 +138,11 @@ class View:
         dated = self.periods[chosen] != periods.UNDATED
         return baskets, owners, np.where(dated, totals, 0)
 
+    def paths(self, number: int) -> pl.Series:
+        """The path of each of a group's items, in the order of their labels."""
+        members, _, ids = self._members(number)
+        return self.state.nodes.paths_of(members[np.argsort(ids)].tolist())
+
     def _within(self, number: int, chosen: slice) -> Patterns:
         kept = self.periods[chosen]
         bounds = lists.tags_of(number, [kept[0], kept[-1] + 1] if len(kept) else [0, 0])
@@ -165,7 +172,8 @@ class View:
         keys.sort()
         rows = make_rows(found.offsets, keys & 0xFFFFFFFF, found.weights)
         layout = "lines" if labels.columns is None else "table"
-        baskets = Baskets(rows, labels, layout, pairs_only=group.pairs_only)
+        details = {"options": {"ignore_case": self.state.settings.reading.get("ignore_case", False)}}
+        baskets = Baskets(rows, labels, layout, details=details, pairs_only=group.pairs_only)
         if nodes.tree is not None or group.members.picked:
             # A basket's size is its members of the group, but whether size matters depends on all the items.
             ones = np.ones(len(rows.items), np.int32)

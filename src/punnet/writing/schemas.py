@@ -37,7 +37,12 @@ _NEEDED = {
     "recommendations": {"": "rank item score because count lift"},
     "evaluation": {"": "held absent"},
 }
-_NEEDED_IF_PRESENT = {"confidences": "given then confidence", "groups": "group n_baskets"}
+_NEEDED_IF_PRESENT = {
+    "confidences": "given then confidence",
+    "groups": "group n_baskets",
+    "paths": "path",
+    "group_items": "group item count",
+}
 _GO_TOGETHER = {
     "antecedent": "consequent",
     "base_rate": "base_rate target rate condition_count",

@@ -18,7 +18,7 @@ def check_findings(findings: Findings) -> None:
     tables = {**findings.tables, "": findings.frame}
     for name, needed in needed_columns(findings).items():
         _require(name in tables, f"it has no table of {name}")
-        _check_table(tables[name], needed, may_have_gaps=name not in ("", "items", "groups"))
+        _check_table(tables[name], needed, may_have_gaps=name not in ("", "items", "groups", "paths", "group_items"))
     if findings.kind in _APPLIED_KINDS:
         _check_items(findings)
         _check_counts(findings)
@@ -78,10 +78,27 @@ def _check_counts(findings: Findings) -> None:
     if findings.kind == "rules":
         margin = pl.min_horizontal("antecedent_count", "consequent_count")
         _require(frame.select((pl.col("count") <= margin).all()).item(), "its counts disagree")
+    if "paths" in findings.tables:
+        own = findings.tables.get("group_items", findings.tables["items"])
+        _require(findings.tables["paths"].height == own.height, "its paths are not those of its items")
     if "groups" in findings.tables:
         groups = findings.tables["groups"]["group"].cast(pl.String)
         known = frame["group"].cast(pl.String).is_in(groups.implode())
         _require(groups.is_unique().all() and known.all(), "its groups disagree")
+    if "group_items" in findings.tables and findings.parameters.get("of") != "columns":
+        _require("group" in frame and _fit_their_groups(findings), "its items are not those of its groups")
+
+
+def _fit_their_groups(findings: Findings) -> bool:
+    frame, members = findings.frame, findings.tables["group_items"].select("group", "item")
+    names = members["item"].unique().sort()
+    if members.is_duplicated().any() or not names.equals(findings.tables["items"]["item"], check_dtypes=True):
+        return False
+    if members.schema["group"] != frame.schema["group"]:
+        return False
+    lists = (name for name in ("items", "antecedent", "consequent") if name in frame)
+    used = pl.concat(frame.select("group", item=name).explode("item").drop_nulls().unique() for name in lists)
+    return used.cast({"item": names.dtype}).join(members, on=members.columns, how="anti").is_empty()
 
 
 def _are_sets(lists: pl.Series, names: pl.Series) -> bool:

@@ -8,7 +8,7 @@ import typer
 import punnet
 from punnet.cli.options.groups import given, option
 from punnet.cli.options.output import Output
-from punnet.cli.options.query import Alpha, Selection
+from punnet.cli.options.query import Alpha, MinCustomers, Selection
 from punnet.cli.options.reading import Reading
 
 
@@ -27,6 +27,7 @@ def command(
     alpha: Alpha = None,
     control: Annotated[str | None, option("auto (the default), size or none.", "WHAT")] = None,
     direction: Annotated[str | None, option("Keep only positive (closer) or negative changes.", "NAME")] = None,
+    min_customers: MinCustomers = None,
     old_since: Annotated[str | None, _date("The first old period.")] = None,
     old_until: Annotated[str | None, _date("The last old period.")] = None,
     new_since: Annotated[str | None, _date("The first new period.")] = None,
@@ -35,6 +36,7 @@ def command(
 ) -> None:
     """Find the pairs whose association really changed between two inputs."""
     dates = given(old_since=old_since, old_until=old_until, new_since=new_since, new_until=new_until)
-    options = given(alpha=alpha, control=control, direction=direction, within=within) | dates | selection.given()
+    options = given(alpha=alpha, control=control, direction=direction, min_customers=min_customers, within=within)
+    options |= dates | selection.given()
     inputs = [reading.open_paths([path]) for path in (old, new) if path is not None]
     output.deliver(punnet.compare(*inputs, **options))

@@ -5,7 +5,7 @@ from typing import Annotated
 import punnet
 from punnet.cli.options.groups import fraction, given, option
 from punnet.cli.options.output import Output
-from punnet.cli.options.query import Alpha, Control, MinLift, Search
+from punnet.cli.options.query import Alpha, Control, MinCustomers, MinLift, Search
 from punnet.cli.options.reading import Input
 from punnet.cli.options.scope import Scope
 
@@ -19,9 +19,7 @@ def command(
     control: Control = None,
     direction: Annotated[str | None, option("Keep only positive (together) or negative (apart).", "NAME")] = None,
     min_lift: MinLift = None,
-    min_customers: Annotated[
-        int | None, option("With --customer, the fewest customers behind a finding. Default: 5.", "N")
-    ] = None,
+    min_customers: MinCustomers = None,
     of: Annotated[str | None, option("Test items (the default), or a table's whole columns.", "NAME")] = None,
     correction: Annotated[str | None, option("fwer (the default), or fdr for pairs only.", "NAME")] = None,
     method: Annotated[str | None, option("exact (the default), or classic as published in 1998.", "NAME")] = None,
@@ -45,4 +43,4 @@ def command(
         cell_fraction=cell_fraction,
     )
     options |= search.given() | scope.keywords()
-    output.deliver(punnet.dependencies(source.open(), **options))
+    output.deliver(punnet.dependencies(source.open(asks_target=True), **options))

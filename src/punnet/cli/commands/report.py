@@ -64,6 +64,6 @@ def command(
         target=source.target,
     )
     options |= scope.keywords()
-    for sentence in report_on(source.open(saved=_EveryKind()), page.path, page.title, **options):
+    for sentence in report_on(source.open(saved=_EveryKind(), asks_target=True), page.path, page.title, **options):
         say(sentence)
     say(f"Wrote {page.path}. Open it in a browser.")

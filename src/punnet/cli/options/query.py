@@ -15,6 +15,7 @@ Control = Annotated[
 Alpha = Annotated[
     float | None, option("The accepted risk of any false finding. Default: 5%.", "SHARE", parser=fraction)
 ]
+MinCustomers = Annotated[int | None, option("With --customer, the fewest customers behind a finding. Default: 5.", "N")]
 MinLift = Annotated[float | None, option("Keep findings with at least this lift.", "X")]
 Threads = Annotated[int | None, _search("How many threads to use. Default: one a core.", "N")]
 

@@ -1,7 +1,7 @@
 """The input, and the options of `read`."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -68,14 +68,18 @@ class Reading(Group):
             options["bins"] = _bins(self.bins)
         return options
 
-    def open_paths(self, paths: list[Path], saved: Collection[str] = ()) -> Any:
-        """What to hand a verb: unread data, the path of a state, or a saved result of a kind in `saved`."""
+    def open_paths(self, paths: list[Path], saved: Collection[str] = (), asks_target: bool = False) -> Any:
+        """What to hand a verb: unread data, the path of a state, or a saved result of a kind in `saved`.
+
+        With `asks_target`, `target` is part of the verb's question too, and so applies to a state.
+        """
         from punnet.api.unread import read_later
         from punnet.writing.parquet import is_saved_result
 
         for path in paths:
             if path.suffix.lower() == ".punnet":
-                self._check_alone(paths, f"{path} is a state", "Add states together with 'punnet merge'.")
+                reading = replace(self, target=None) if asks_target else self
+                reading._check_alone(paths, f"{path} is a state", "Add states together with 'punnet merge'.")
                 return path
             if is_saved_result(path):
                 self._check_alone(paths, f"{path} is a saved result", "Give one at a time.")
@@ -99,8 +103,8 @@ class Input(Reading):
         typer.Argument(metavar="INPUT", help="Files, a folder, - for standard input, or a *.punnet state."),
     ]
 
-    def open(self, saved: Collection[str] = ()) -> Any:
-        return self.open_paths(self.inputs, saved)
+    def open(self, saved: Collection[str] = (), asks_target: bool = False) -> Any:
+        return self.open_paths(self.inputs, saved, asks_target)
 
 
 def as_source(paths: list[Path]) -> str | list[Path]:

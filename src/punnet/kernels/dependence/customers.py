@@ -44,7 +44,7 @@ def find_witnesses(
             rarest, n_seen, total = sets[index, lowest_bit(cell)], 0, 0
             for position in range(holders.offsets[rarest], holders.offsets[rarest + 1]):
                 row = holders.rows[position]
-                if _cell_of(rows, row, sets[index]) == cell:
+                if rows.weights[row] and _cell_of(rows, row, sets[index]) == cell:
                     seen[n_seen] = customers[row]
                     n_seen += tally[customers[row]] == 0
                     tally[customers[row]] += rows.weights[row]

@@ -11,12 +11,12 @@ from punnet.model.rows import Ids, as_ids, offsets_of
 UNKNOWN = -1
 
 
-def own_ids(items: pl.DataFrame, baskets: Baskets) -> Ids:
+def own_ids(items: pl.DataFrame, baskets: Baskets, any_case: bool = False) -> Ids:
     """For each item of `baskets`, its row in a result's table of `items`, or `UNKNOWN`.
 
     Two items that both have a code match by that alone, since names are edited and reused.
     """
-    ignore_case = baskets.details.get("options", {}).get("ignore_case", False)
+    ignore_case = any_case or baskets.ignores_case
     own, theirs = (_spellings(side, ignore_case) for side in (items, baskets.labels.to_frame()))
     by_name = [("code", "item"), ("item", "item"), ("last_step", "item")]
     # Among the nodes of a taxonomy, a name is only as long as its namesakes in one input make it.

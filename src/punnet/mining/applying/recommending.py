@@ -15,6 +15,7 @@ from punnet.kernels.recommending import (
 )
 from punnet.mining.applying.bins import check_same_bins
 from punnet.mining.applying.matching import UNKNOWN, own_ids
+from punnet.mining.applying.namesakes import with_namesakes_apart
 from punnet.mining.applying.offers import Offers, bars_of, offers_of
 from punnet.mining.ranked import cut_by_work
 from punnet.model.baskets import Baskets
@@ -33,6 +34,7 @@ class Recommender:
 
     def __init__(self, findings: Findings) -> None:
         _check_applies(findings)
+        findings = with_namesakes_apart(findings)
         self.findings, self.items = findings, findings.tables["items"]
         self.labels = Labels.from_frame(self.items)
         self._offers, self._bars = offers_of(findings, self.labels), bars_of(findings, self.labels)
@@ -44,7 +46,7 @@ class Recommender:
         """For each item of `baskets`, its id in the result, or `UNKNOWN`."""
         used = self._offers.conditions.items, self._offers.items, self._bars.apart.items
         check_same_bins(self.items, used, baskets.labels)
-        return own_ids(self.items, baskets)
+        return own_ids(self.items, baskets, bool(self.findings.parameters.get("ignore_case")))
 
     def suggestions(self, rows: Rows, ids: Ids, top: int, threads: int | None) -> pl.DataFrame:
         """The best for each row, whose items `match` gave as `ids`. `basket` is the row's number."""

@@ -17,8 +17,8 @@ from punnet.mining.dependence.listed import Lister
 from punnet.mining.ranked import Census
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
-from punnet.model.labels import Items, Labels, as_list
-from punnet.model.query import Query
+from punnet.model.labels import Labels, as_list
+from punnet.model.query import ControlledQuery
 from punnet.model.rows import Counts, Ids, as_counts, as_ids
 
 MOST_ITEMS = 16
@@ -32,14 +32,11 @@ _TEST_COLUMNS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class ContingencyQuery(Query):
+class ContingencyQuery(ControlledQuery):
     """The set is `containing`."""
-
-    control: Items | None = "auto"
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.keep_as_lists("control")
         if not 2 <= len(as_list(self.containing)) <= MOST_ITEMS:
             raise PunnetError(f"`items` must name from 2 to {MOST_ITEMS} items, not {len(as_list(self.containing))}.")
 

@@ -2,22 +2,45 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
+from punnet.errors import PunnetError
 from punnet.kernels.dependence.customers import find_witnesses, take_out_customers
 from punnet.kernels.dependence.verdicts import NEGATIVE, POSITIVE
 from punnet.kernels.ranking import Holders
 from punnet.mining.dependence.climbing import Judge
 from punnet.mining.dependence.counting import LocalCounter
 from punnet.mining.dependence.found import Found
+from punnet.mining.dependence.query import DependenceQuery
 from punnet.mining.ranked import cut_by_work
 from punnet.model.rows import Counts, Flags, Floats, Ids, as_ids, offsets_of
+from punnet.words import counted
 from punnet.workers import checkpoint, run_pieces
+
+AnyQuery = TypeVar("AnyQuery", bound=DependenceQuery)
 
 DEFAULT_MIN_CUSTOMERS = 5
 _ROWS_PER_PIECE = 1 << 20
+
+
+def with_min_customers(query: AnyQuery, has_customers: bool) -> AnyQuery:
+    """The query with its default for baskets that have customers. Without them the option is refused."""
+    if not has_customers and query.min_customers:
+        raise PunnetError(
+            "`min_customers` needs to know the customers: name their column with `customer` when reading."
+        )
+    takes_default = has_customers and query.min_customers is None and query.of == "items"
+    return replace(query, min_customers=DEFAULT_MIN_CUSTOMERS) if takes_default else query
+
+
+def left_out_note(n_findings: int, query: DependenceQuery) -> str:
+    return (
+        f"Left out {counted(n_findings, 'finding')} resting on fewer than {query.min_customers} customers, "
+        "on one above all, or on repeat buying. `min_customers=1` keeps such findings."
+    )
 
 
 class Customers:
@@ -29,16 +52,17 @@ class Customers:
         self._rows_of = Holders(offsets_of(np.bincount(self._of_row)), rows)
         self._counter, self._units, self._threads = counter, counter.units, threads
 
-    def behind(self, found: Found) -> tuple[Counts, Counts]:
-        """For each finding, how many customers it rests on, and the heaviest of them."""
+    def behind(self, found: Found, among: Flags | None = None) -> tuple[Counts, Counts]:
+        """For each finding, how many customers it rests on, and the heaviest of them, perhaps `among` some rows."""
         n_customers, heaviest = np.empty((2, len(found.sets)), np.int64)
         units, n_people = self._units, len(self._rows_of.offsets)
+        baskets = units.rows if among is None else units.rows._replace(weights=units.rows.weights * among)
 
         def work(piece: tuple[int, int]) -> None:
             rows, scratch = slice(*piece), (np.zeros(n_people, np.int64), np.empty(n_people, np.int32))
             findings = found.sets[rows], found.positive[rows]
             find_witnesses(
-                units.rows,
+                baskets,
                 units.holders,
                 self._of_row,
                 *findings,
@@ -85,16 +109,22 @@ class Customers:
 
     def survive(self, found: Found, heaviest: Counts, judge: Judge, controlled: bool) -> Flags:
         """Whether each finding passes the same test, the same way, once all of one customer's baskets are gone."""
-        cells = found.cells.copy()
-        take_out_customers(self._units.rows, self._rows_of, found.sets, heaviest, cells)
         if controlled:
-            return self._survive_controlled(found, heaviest, cells[:, -1].copy(), judge.log_threshold)
-        verdicts = judge.verdicts(cells, np.zeros(len(cells), np.int64))
+            return self.survive_in_strata(found, heaviest, judge.log_threshold)
+        verdicts = judge.verdicts(self._cells_without(found, heaviest), np.zeros(len(heaviest), np.int64))
         survives: Flags = verdicts.codes == np.where(found.positive, POSITIVE, NEGATIVE)
         return survives
 
-    def _survive_controlled(self, found: Found, heaviest: Counts, joint: Counts, log_threshold: float) -> Flags:
-        survives = np.empty(len(joint), np.bool_)
+    def _cells_without(self, found: Found, customers: Counts) -> Counts:
+        cells = found.cells.copy()
+        take_out_customers(self._units.rows, self._rows_of, found.sets, customers, cells)
+        return cells
+
+    def survive_in_strata(
+        self, found: Found, heaviest: Counts, log_threshold: float, for_change: bool = False
+    ) -> Flags:
+        """As `survive`, for pairs under a control, or for pairs that changed."""
+        joint, survives = self._cells_without(found, heaviest)[:, -1], np.empty(len(heaviest), np.bool_)
         order = np.lexsort((found.sets[:, 0], heaviest))
         by_customer = np.split(order, np.flatnonzero(np.diff(heaviest[order])) + 1) if len(order) else []
         all_totals, strata = self._counter.margins.totals, self._units.strata
@@ -111,8 +141,9 @@ class Customers:
                 np.subtract.at(totals, strata.home[gone], weights[gone])
                 weights[gone] = 0
                 margins = units.margins_of(np.unique(pairs), totals)
-                tests = units.test_controlled(margins, pairs, joint[findings], log_threshold)
-                same_sign = (joint[findings] > tests.expected) == found.positive[findings]
+                tests = units.test_controlled(margins, pairs, joint[findings], log_threshold, for_change)
+                rising = tests.side > 0 if for_change else joint[findings] > tests.expected
+                same_sign = rising == found.positive[findings]
                 survives[findings] = (tests.log_p <= log_threshold) & same_sign
                 weights[gone] = self._units.rows.weights[gone]
 

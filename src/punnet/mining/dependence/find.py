@@ -14,7 +14,7 @@ from punnet.mining.dependence.choosing import choose_items
 from punnet.mining.dependence.columns import dependent_columns
 from punnet.mining.dependence.control import NO_CONTROL, Control, control_for
 from punnet.mining.dependence.counting import LocalCounter
-from punnet.mining.dependence.customers import DEFAULT_MIN_CUSTOMERS, Customers
+from punnet.mining.dependence.customers import Customers, left_out_note, with_min_customers
 from punnet.mining.dependence.found import Found
 from punnet.mining.dependence.frame import frame_of, in_order, select_rows
 from punnet.mining.dependence.money import value_per_basket
@@ -26,7 +26,6 @@ from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.labels import Labels, as_list
 from punnet.model.rows import Counts, Flags, as_ids
-from punnet.words import counted
 
 Annotate = Callable[[pl.DataFrame, float], pl.DataFrame]
 """Adds columns to all the dependent sets, with their `ids`, given ln of the pairs' threshold."""
@@ -54,10 +53,7 @@ def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annota
 
     frames = [_frame_of_level(level.found, search, counter, ranking, baskets) for level in search.levels]
     if n_dropped := sum(len(level.found.sets) for level in search.levels) - sum(frame.height for frame in frames):
-        notes.append(
-            f"Left out {counted(n_dropped, 'finding')} resting on fewer than {query.min_customers} customers, "
-            "on one above all, or on repeat buying. `min_customers=1` keeps such findings."
-        )
+        notes.append(left_out_note(n_dropped, query))
     notes += limit_notes + ([] if query.classic else summary.suggest_dates(baskets, control))
     frame = pl.concat(frames, how="diagonal")
     if annotate:
@@ -94,12 +90,7 @@ def findings_of(
 def fitted_to(baskets: Baskets, query: DependenceQuery) -> tuple[DependenceQuery, list[str]]:
     """Refuse what these baskets cannot answer, and fill in the defaults that depend on them."""
     baskets.labels.matching(as_list(query.containing), "containing")  # A misspelt name should not cost a search.
-    if baskets.customers is None and query.min_customers:
-        raise PunnetError(
-            "`min_customers` needs to know the customers: name their column with `customer` when reading."
-        )
-    if baskets.customers is not None and query.min_customers is None and query.of == "items":
-        query = replace(query, min_customers=DEFAULT_MIN_CUSTOMERS)
+    query = with_min_customers(query, baskets.customers is not None)
     if not baskets.pairs_only or query.last_size == 2:
         return query, []
     if max(query.max_size or 0, query.min_size or 0) > 2:

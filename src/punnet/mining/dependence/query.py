@@ -1,13 +1,12 @@
 """The options of `dependencies`, checked once."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from punnet.errors import PunnetError
 from punnet.kernels.dependence.verdicts import CellSupport
 from punnet.model.labels import as_list
-from punnet.model.query import Query, check_choice, check_number, check_whole, least_passing
+from punnet.model.query import ControlledQuery, check_choice, check_number, check_whole, least_passing
 
 _DEFAULT_CELL_FRACTION = 0.26
 _CLASSIC_CELL_SHARE = 0.01
@@ -22,13 +21,12 @@ _COLUMNS_OF_TARGETS = "target condition_count rate base_rate"
 
 
 @dataclass(frozen=True, kw_only=True)
-class DependenceQuery(Query):
+class DependenceQuery(ControlledQuery):
     alpha: float = 0.05
     method: str = "exact"
     cell_count: int | None = None
     cell_fraction: float | None = None
     correction: str = "fwer"
-    control: str | Iterable[str] | None = "auto"
     direction: str | None = None
     min_lift: float | None = None
     min_customers: int | None = None
@@ -37,7 +35,6 @@ class DependenceQuery(Query):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.keep_as_lists("control")
         check_number("alpha", self.alpha, 0, 0.5, "it is the chance of a false finding: 0.05 for 95% confidence")
         if not self.alpha:
             raise PunnetError("`alpha` must be above 0: it is the chance of a false finding, such as 0.05.")

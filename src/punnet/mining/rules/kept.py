@@ -61,8 +61,9 @@ def rules_from_itemsets(kept: Findings, scope: Scope, query: RuleQuery) -> Findi
     item_counts = as_counts(kept.tables["items"]["count"].to_numpy())
     note = f"Derived from {counted(kept.frame.height, 'kept itemset')} of {counted(kept.n_baskets, 'basket')}."
     found = question.findings(index_at, item_counts, least)
-    inherited: dict[str, Any] = {option: mined[option] for option in options if option in mined}
-    return replace(found, parameters={**found.parameters, **inherited}, summary=(note, *found.summary))
+    inherited: dict[str, Any] = {option: mined[option] for option in (*options, "ignore_case") if option in mined}
+    tables = {name: kept.tables[name] for name in ("items", "paths") if name in kept.tables}
+    return replace(found, parameters={**found.parameters, **inherited}, summary=(note, *found.summary), tables=tables)
 
 
 def _cannot_answer(reason: str, how: str) -> PunnetError:

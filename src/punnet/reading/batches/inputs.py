@@ -35,10 +35,6 @@ class Prefix(File):
         if now.st_size < then.st_size or (now.st_size == then.st_size and now.st_mtime_ns != then.st_mtime_ns):
             raise PunnetError(f"{self.name} was rewritten while it was being read. Wait until it is complete.")
 
-    def raw(self) -> io.BufferedReader:
-        """The bytes as they are on disk."""
-        return self._open()
-
     def _open(self) -> io.BufferedReader:
         return io.BufferedReader(_Window(self._handle, self.size or 0, self.check_unchanged))
 

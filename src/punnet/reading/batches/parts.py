@@ -53,6 +53,8 @@ class Parts:
         self.table, self._options = table, replace(options, layout=layout)
         self.key_columns = find_columns(options.basket, table.columns, "basket") if layout == "orders" else []
         """Empty where each row is a basket."""
+        item = selection.column("item")
+        self._identifying = list(dict.fromkeys([*self.key_columns, item])) if self.key_columns and item else []
         used = [
             *self.key_columns,
             *filter(None, map(selection.column, ("item", "label"))),
@@ -74,6 +76,15 @@ class Parts:
         for block in self.table.blocks(self._columns):
             yield block.with_columns(pl.int_range(n_rows, n_rows + block.height, eager=True).alias(ROW))
             n_rows += block.height
+
+    def opening(self, n_rows: int) -> list[str]:
+        """The first rows as text, by only what makes their baskets, so that another format gives the same."""
+        columns = self._identifying or self.table.own_columns
+        rows = pl.DataFrame()
+        for block in self.table.blocks(columns):
+            if (rows := stacked([rows, block]) if rows.width else block).height >= n_rows:
+                break
+        return ["\t".join(str(cell).strip() for cell in row) for row in rows.head(n_rows).rows()]
 
     def witness(self, rows: pl.DataFrame) -> None:
         """Keep a spread of these order lines, without their keys.

@@ -1,0 +1,107 @@
+"""Results from a stream's groups do all that those from baskets do: saved, compared, evaluated, recommended from."""
+
+import polars as pl
+import pytest
+
+import punnet as pn
+from punnet.cli.app import run
+from tests.support import spelled
+
+ORDERS = {"basket": "basket", "item": "item", "time": "date"}
+JANUARY_AND_FEBRUARY = {"old_until": "2025-01", "new_since": "2025-02", "new_until": "2025-02"}
+
+
+@pytest.fixture(scope="module")
+def lines():
+    return pn.generate(baskets=4000)
+
+
+@pytest.fixture(scope="module")
+def taxonomy(lines):
+    return pn.Taxonomy.read(lines, item="item", levels=["department", "aisle"])
+
+
+@pytest.fixture(scope="module")
+def stream(lines, taxonomy):
+    return pn.Stream(taxonomy, period="month", **ORDERS).track("gin + tonic water + flour").update(lines)
+
+
+@pytest.mark.parametrize(
+    ("verb", "options"),
+    [
+        (pn.dependencies, {}),
+        (pn.dependencies, {"containing": "flour"}),
+        (pn.dependencies, {"target": "flour"}),
+        (pn.dependencies, {"excluding": "gin"}),
+        (pn.dependencies, {"within": "gin + tonic water + flour"}),
+        (pn.itemsets, {"containing": "flour", "min_count": 5}),
+        (pn.rules, {"antecedent": "flour", "min_count": 5, "min_confidence": 0}),
+    ],
+)
+def test_a_result_is_saved_whole_and_holds_on_its_own_baskets(tmp_path, lines, taxonomy, stream, verb, options):
+    found = verb(stream, **options)
+    found.write(tmp_path / "found.parquet")
+    loaded = pn.load(tmp_path / "found.parquet")
+    assert len(found)
+    assert loaded.to_polars().equals(found.to_polars())
+    for judged in (loaded.evaluate(stream), loaded.evaluate(pn.read(lines, **ORDERS), taxonomy=taxonomy)):
+        assert judged.to_polars().select(pl.col("held") & (pl.col("new_count") == pl.col("old_count"))).min().item()
+        assert not judged.to_polars()["held"].has_nulls()
+
+
+def test_the_command_line_asks_a_state_about_a_target(tmp_path, stream, capsys):
+    stream.save(tmp_path / "s.punnet")
+    assert run(["dependencies", f"{tmp_path}/s.punnet", "--target", "flour"]) == 0
+    assert "base_rate" in capsys.readouterr().out
+
+
+def test_findings_controlled_for_the_month_need_months(lines, taxonomy, stream):
+    with pytest.raises(pn.PunnetError, match="`period` is hour, day or month"):
+        pn.dependencies(stream).evaluate(pn.Stream(taxonomy, period="week", **ORDERS).update(lines))
+
+
+MEATS = pl.DataFrame({"item": [*"shfb"], "class": [*"sssx"]})
+"""The class s has an item s."""
+
+
+@pytest.mark.parametrize("within", [None, "s"])
+def test_an_item_does_not_stand_for_the_class_of_its_name(within):
+    taxonomy = pn.Taxonomy.read(MEATS, item="item", levels=["class"])
+    stream = pn.Stream(taxonomy).update(spelled(sf=5, h=5))
+    rules = pn.rules(stream, within=within, min_count=1)
+    from_kept = pn.rules(pn.itemsets(stream, within="s", min_count=1))
+    for found in (rules, from_kept):
+        assert len(found.recommend(["h"], taxonomy=taxonomy)) == 0
+        assert found.recommend(["s"], taxonomy=taxonomy).to_polars()["item"].to_list() == ["f"]
+
+
+def test_letter_case_is_ignored_by_whatever_was_read_so():
+    baskets = [["Milk", "Jam"]]
+    exact, folded = (pn.rules(pn.read(baskets, ignore_case=flag), min_count=1) for flag in (False, True))
+    assert exact.evaluate(pn.Stream(ignore_case=True).update(baskets)).to_polars()["held"].all()
+    assert folded.recommend(["MILK"]).to_polars()["item"].to_list() == ["jam"]
+    with pytest.raises(pn.PunnetError, match="Did you mean 'Milk'"):
+        exact.recommend(["MILK"])
+    with pytest.raises(pn.PunnetError, match="`ignore_case`"):
+        folded.evaluate(baskets)
+
+
+@pytest.mark.parametrize("options", [{}, {"excluding": "x"}, {"containing": "h"}, {"containing": "s"}])
+def test_every_group_is_compared(tmp_path, options):
+    stream = pn.Stream(pn.Taxonomy.read(MEATS, item="item", levels=["class"]), period="month")
+    stream.update(spelled(hf=25, h=25, f=25, b=25), time="2025-01-09").update(spelled(hf=50, b=50), time="2025-02-09")
+    changes = pn.compare(stream, **JANUARY_AND_FEBRUARY, **options)
+    assert changes.to_polars()["group", "items", "old_count", "new_count"].rows() == [("s", ["f", "h"], 25, 50)]
+    changes.write(tmp_path / "changes.parquet")
+    assert repr(pn.load(tmp_path / "changes.parquet")) == repr(changes)
+
+
+def test_sides_that_overlap_or_are_empty_are_refused(lines, stream):
+    with pytest.raises(pn.PunnetError, match="whole weeks, and both hold 2025-01-27 to 2025-02-02"):
+        pn.compare(pn.Stream(period="week", **ORDERS).update(lines), **JANUARY_AND_FEBRUARY)
+    with pytest.raises(pn.PunnetError, match="no old baskets"):
+        pn.compare(stream, old_until="2020", new_since="2021")
+    copy = pn.Stream.from_bytes(stream.to_bytes())
+    with pytest.raises(pn.PunnetError, match="in both"):
+        pn.compare(stream, copy)
+    assert pn.compare(stream, copy, **JANUARY_AND_FEBRUARY).parameters["alpha"] == 0.05
