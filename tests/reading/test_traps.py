@@ -44,14 +44,21 @@ def test_a_quote_that_runs_over_lines_of_items_is_refused(saved):
 
 
 @pytest.mark.parametrize(
-    "cell", ["12 Main St\nSpringfield, IL, USA", "1,000\nor 2,000", '{"a":1,"b":2,\n"c":3,"d":4,\n}']
+    "cell",
+    [
+        "12 Main St\nSpringfield, IL, USA",
+        "1,000\nor 2,000",
+        "Flat 1,Rose Court,\n12 High St,Leeds,\nUK",
+        "\nA,b,c",
+        '{"a":1,"b":2,\n"c":3,"d":4,\n}',
+    ],
 )
 def test_a_cell_may_still_hold_lines(saved, cell):
     text = pl.DataFrame({"o": [1, 2], "i": [cell, "tea"], "note": "x"}).write_csv()
-    assert read_sets(saved(text), **ORDERS) == [{cell}, {"tea"}]
+    assert read_sets(saved(text), **ORDERS) == [{cell.strip()}, {"tea"}]
 
 
-@pytest.mark.parametrize("key", ["NULL", "\\N", "NA"])
+@pytest.mark.parametrize("key", ["NULL", "\\N"])
 def test_a_key_that_spells_no_value_joins_no_rows(saved, key):
     path = saved(f"o,i\n{key},tea\n1,jam\n{key},milk\n")
     assert read_sets(path, **ORDERS) == [{"jam"}]
@@ -79,7 +86,14 @@ def test_lines_split_on_their_own_mark_though_names_hold_commas(saved, mark):
 
 
 @pytest.mark.parametrize(
-    "cells", [["('a', 'b')", "('a',)"], ['c("a", "b")', 'c("a")'], ["frozenset({'a', 'b'})", "{'a'}"]]
+    "cells",
+    [
+        ["('a', 'b')", "('a',)"],
+        ['c("a", "b")', 'c("a")'],
+        ["frozenset({'a', 'b'})", "{'a'}"],
+        ['c("a", "b")', "a"],
+        ['["\\u0061", "b"]', '["a"]'],
+    ],
 )
 def test_printed_collections(cells):
     assert read_sets(pl.DataFrame({"x": cells}), item="x") == [{"a", "b"}, {"a"}]
@@ -96,6 +110,7 @@ def test_the_margins_of_a_pivot_table_are_left_out(saved, name):
     baskets = pn.read(saved(crossed.to_csv()), layout="onehot", basket=1)
     assert sets_of(baskets) == [{"tea", "jam"}, {"tea"}, {"jam"}]
     assert "Dropped 1 row of totals" in notes_of(baskets)
+    assert read_sets(crossed, layout="onehot") == sets_of(baskets)
 
 
 @pytest.mark.parametrize("below", ["Total,,9\n\nSource: survey,,\n", ",Total,9\n", "Note: ages in years,,\n"])
@@ -150,14 +165,21 @@ def test_a_length_of_time_needs_its_unit(saved, condition):
 
 
 @pytest.mark.parametrize(
-    "condition", ["t < '12:00'", "hour(t) = 8", "t between '8:00' and '9:00 am'", "t in ('1:00', '08:30')"]
+    "condition",
+    [
+        "t < '12:00'",
+        "hour(t) = 8",
+        "t between '8:00' and '9:00 am'",
+        "t in ('1:00', '08:30')",
+        "t <> '' and min(t) < '12:00'",
+    ],
 )
 def test_times_of_day_compare_as_times(saved, tmp_path, condition):
     frame = pl.DataFrame({"o": [1, 2], "i": ["tea", "jam"], "t": [time(8, 30), time(17, 30)]})
     with xlsxwriter.Workbook(tmp_path / "data.xlsx") as book:
         frame.write_excel(book)
     for source in (frame, saved("o,i,t\n1,tea,8:30\n2,jam,5:30 PM\n"), tmp_path / "data.xlsx"):
-        assert read_sets(source, **ORDERS, where=condition) == [{"tea"}]
+        assert read_sets(source, **ORDERS, having=condition) == [{"tea"}]
 
 
 @pytest.mark.parametrize("mark", "-/")
@@ -176,3 +198,21 @@ def test_a_file_is_known_by_its_content_not_its_name(saved, tmp_path):
     assert read_sets(saved("o\ti\n1\ttea\n", "export.xls"), **ORDERS) == [{"tea"}]
     SHIPPED.to_pandas().to_csv(tmp_path / "orders.csv.zip")
     assert "Unpack it" in refusal(tmp_path / "orders.csv.zip")
+
+
+def test_what_only_looks_like_a_trap_is_read_as_it_is(saved):
+    assert read_sets(saved("region,o,i\nNA,1,tea\nEU,1,jam\n"), basket=["region", "o"], item="i") == [{"tea"}, {"jam"}]
+    assert len(pn.read(saved("a,b\nx,Part\ny,Part\nx,Total\n"), layout="table")) == 3
+    baskets = [[item.replace("jam", "jam | red") for item in basket] for basket in BASKETS]
+    assert read_sets(saved("\n".join(map(",".join, baskets)))) == list(map(set, baskets))
+
+
+def test_a_short_file_has_line_ids_if_a_longer_one_does(saved):
+    lines = [f"T{n},{','.join(basket)}\n" for n, basket in enumerate(BASKETS)]
+    paths = [saved("".join(lines[:55]), "a.csv"), saved("".join(lines[55:]), "b.csv")]
+    assert read_sets(paths) == list(map(set, BASKETS))
+
+
+def test_null_is_no_class(saved):
+    with_nulls, blank = (saved(f"c,p\nfood,{top}\n10,food\n", f"{top}x.csv") for top in ("NULL", ""))
+    assert pn.Taxonomy.read(with_nulls, child="c", parent="p") == pn.Taxonomy.read(blank, child="c", parent="p")

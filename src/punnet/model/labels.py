@@ -69,6 +69,8 @@ class Labels:
 
     def lists(self, offsets: NDArray[Any], stored: NDArray[Any]) -> pl.Series:
         """A column of item lists, from list offsets and values taken from `self.stored`."""
+        if len(offsets) == 1:  # As most of a stream's groups have it, where the calls below are most of the work.
+            return pl.Series(dtype=pl.List(self.dtype))
         lists = list_column(offsets, stored)
         return lists.list.eval(pl.element().cat.to(self.dtype)) if isinstance(self.dtype, pl.Enum) else lists
 

@@ -11,6 +11,8 @@ _LOW_IS_BEST = ("log_p", "p_adjusted", "fisher_p", "log_fisher_p", *_ITEM_LISTS)
 def best_first(frame: pl.DataFrame, top: int | None = None, sort: str | None = None) -> pl.DataFrame:
     """The best `top` rows, or all, in order. The column `sort` goes before every other key."""
     keys = _keys(frame, sort)
+    if frame.is_empty():
+        return frame
     if top is not None:
         frame = _contenders(frame, keys, top)
     ordered = frame.sort(

@@ -68,7 +68,8 @@ def _check_year_is_last(text: pl.Series) -> None:
     first, mark, month, last = text.str.extract_groups(_THREE_PAIRS).struct.unnest().drop_nulls().unique()
     could_be = month.is_between(pl.lit("01"), pl.lit("12")).all() and last.is_between(pl.lit("01"), pl.lit("31")).all()
     if could_be and last.n_unique() + (mark[0] == "-") > first.n_unique():
-        ways = (f'`date_format="{mark[0].join(order)}"`' for order in (("%y", "%m", "%d"), ("%d", "%m", "%y")))
+        orders = [("%y", "%m", "%d"), ("%d", "%m", "%y"), *[("%m", "%d", "%y")] * (str(first.max()) <= "12")]
+        ways = (f'`date_format="{mark[0].join(order)}"`' for order in orders)
         raise PunnetError(
             f"Column {text.name!r} has dates such as {shortened(text.min())}, where the year could come first or "
             f"last. Say which with {' or '.join(ways)}."

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -15,6 +16,7 @@ from punnet.reading.decoding import Text
 from punnet.reading.dialect import SPACE, csv_lines, csv_rows, find_dialect
 from punnet.reading.files import File
 from punnet.reading.limits import check_line
+from punnet.reading.names import match_column
 from punnet.reading.options import ReadOptions
 from punnet.reading.table import HEAD_ROWS, ITEMS, Table, selected
 from punnet.words import counted, quoted, shortened
@@ -34,6 +36,7 @@ class DelimitedTable(Table):
             separator=dialect.separator,
             header=dialect.header is not None,
         )
+        self._prose = options.text and match_column(options.text, self.columns)
         if titles := dialect.titles:
             self.remarks.append(f"Skipped {counted(len(titles), 'title row')}: {quoted(titles, 3)}.")
         if dialect.columns and dialect.header is None and not options.names:
@@ -48,6 +51,10 @@ class DelimitedTable(Table):
     @property
     def is_ragged(self) -> bool:
         return self.dialect.columns is None
+
+    def follow(self, model: Table) -> None:
+        if isinstance(model, DelimitedTable) and model.dialect.line_ids:
+            self.dialect = replace(self.dialect, line_ids=True)
 
     def blocks(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
         self.skipped.clear()
@@ -95,7 +102,8 @@ class DelimitedTable(Table):
         if fields is None or (spans_lines and not quotes.is_well_quoted(block, self.dialect.separator)):
             fields = self._split_irregular(block, line)
         for cells in fields if spans_lines else ():
-            self._check_no_rows_inside(cells, fields.width, block, line)
+            if cells.name != self._prose:
+                self._check_no_rows_inside(cells, fields.width, block, line)
         return self._without_non_data(fields)
 
     def _check_no_rows_inside(self, cells: pl.Series, width: int | None, block: bytes, line: int) -> None:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from punnet.errors import PunnetError
 from punnet.reading import shapes
@@ -106,25 +106,33 @@ def _first_rows(sample: str, separator: str) -> tuple[list[list[str]], list[int]
     return [row for row, _ in found], [end for _, end in found]
 
 
+class _Split(NamedTuple):
+    """What a mark makes of the first rows."""
+
+    share: float
+    """Of the rows, those that it splits."""
+    is_even: bool
+    splits_first: bool
+    n_values: int
+
+
 def _find_separator(sample: str, suffix: str) -> str:
     """The mark that splits the most rows; of those that split about as many, the most even."""
     lines, splits = csv_lines(sample, ","), {}
     for mark in (mark for mark in "\t;,|" if mark in sample):
-        lengths = [len(row) for row in islice(filter(None, csv_rows(lines, mark)), 200)]
+        rows = list(islice(filter(None, csv_rows(lines, mark)), 200))
+        lengths = list(map(len, rows))
         share = sum(n > 1 for n in lengths) / len(lengths)
         if share > (_COMMON if mark == "|" else 0):
-            splits[mark] = (share, shapes.commonest(lengths)[1] >= 0.9, lengths[0] > 1)
+            n_values = len({cell.strip() for row in rows for cell in row})
+            splits[mark] = _Split(share, shapes.commonest(lengths)[1] >= 0.9, lengths[0] > 1, n_values)
+    common = {mark: split for mark, split in splits.items() if split.share > _COMMON}
+    if len(lines) >= 20 and len(common) > 1 and not any(split.is_even for split in common.values()):
+        # Lines of items whose names hold another mark. The wrong one leaves pieces that seldom recur.
+        return min(common, key=lambda mark: common[mark].n_values)
     if splits:
-        # Where commas make no table, they are likelier than another mark to be part of a name.
-        if (
-            len(lines) >= 20
-            and "," in splits
-            and not splits[","][1]
-            and any(splits[m][0] > _COMMON for m in splits if m != ",")
-        ):
-            del splits[","]
-        most = max(share for share, _, _ in splits.values())
-        return max((m for m in splits if splits[m][0] >= 0.8 * most), key=lambda mark: splits[mark][1:])
+        most = max(split.share for split in splits.values())
+        return max((m for m in splits if splits[m].share >= 0.8 * most), key=lambda mark: splits[mark][1:3])
     # In a CSV file with one item a line, a space belongs to the item's name.
     is_csv = suffix in (".csv", ".tsv") and not re.fullmatch(r"[-\d\s]*\d \d[-\d\s]*", sample[:2000])
     return "," if is_csv else SPACE

@@ -7,6 +7,8 @@ from punnet.words import shortened
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "NaT", "<NA>", r"\N"})
 """What stands for no value among numbers and dates, and by default in a table."""
+NULLS = sorted(MISSING - {"NA", "?"})
+"""Those that are never a real key or class, as NA is of North America."""
 
 _DECORATION = r"[\s\p{Sc}'\u{2019}]|^(EUR|USD|GBP|CHF)|(EUR|USD|GBP|CHF)$"
 _GAP_BETWEEN_NUMBERS = r"\d[\s'\u{2019}]+(\d\d?|\d{4,})(\D|$)"

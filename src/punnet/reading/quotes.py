@@ -40,15 +40,16 @@ def check_no_rows_inside(
     """Refuse a field of `block` that seems to hold rows. `width` is None for lines of items."""
     cells = cells.filter(cells.str.contains("\n", literal=True))
     n_breaks = cells.str.count_matches("\n", literal=True)
-    # Prose has a space after its marks.
-    n_marks = cells.str.count_matches(separator, literal=True) - cells.str.count_matches(f"{separator} ", literal=True)
+    mark = re.escape(separator)
+    # Prose has a space after its marks, or the end of a line.
+    n_marks = cells.str.count_matches(mark) - cells.str.count_matches(f"{mark} ")
+    n_telling = n_marks - cells.str.count_matches(rf"{mark}\r?\n")
     if width is None:
-        like_rows = n_marks > 0
+        like_rows = n_telling > 0
     else:
-        is_lone_quote = cells.str.contains(rf"^[\r\n{re.escape(separator)}]")
-        like_rows = (n_marks / (n_breaks * (width - 1))).is_between(0.9, 1.1) & (
-            (n_marks >= _TELLING_MARKS) | is_lone_quote
-        )
+        between_lone_quotes = cells.str.contains(rf"(?s)^[\r\n{mark}].*[\n{mark}]$")
+        like_rows = (n_marks / (n_breaks * (width - 1))).is_between(0.9, 1.1)
+        like_rows &= (n_telling >= _TELLING_MARKS) | between_lone_quotes
     for cell in cells.filter(like_rows & ~cells.str.contains(r"^\s*[\[{]")).head(1):
         start = max(0, block.find(('"' + cell.partition('"')[0]).encode()))
         line, n_lines = line + block.count(b"\n", 0, start), cell.count("\n")

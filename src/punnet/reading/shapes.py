@@ -29,7 +29,7 @@ _FIGURE = re.compile(r"[-+]?\.?\d[\d.,:/ -]*")
 _NUMBERED = re.compile(r"(item|product|v|col|column)[ _]?\d+", re.IGNORECASE)
 _MOST_TITLES = 50
 _ROWS_COMPARED = 200
-_ENOUGH_LINES = 50
+_ENOUGH_LINES = 20
 
 
 class Start(NamedTuple):

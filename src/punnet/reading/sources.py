@@ -82,6 +82,7 @@ class JoinedTable(Table):
                 if table is None:
                     self.skipped["empty file"] += 1
                 else:
+                    table.follow(self._model)
                     yield from self._blocks_of(table, columns)
                     self.skipped.update(table.skipped)
                     remarks |= dict.fromkeys(table.remarks)

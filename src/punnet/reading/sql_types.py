@@ -59,7 +59,7 @@ def use_of(tokens: Sequence[Token], at: int, content: Kind) -> Kind:
     if sign in _TEXT_SIGNS or before in _TEXT_SIGNS or function in _TEXT_FUNCTIONS:
         return "text"
     if content == "clock":
-        return content
+        return "text" if sign in _COMPARISONS and tokens[min(sign_at + 1, len(tokens) - 1)].text == "''" else content
     if content == "date" or function in _DATE_FUNCTIONS or (before, after) == ("from", ")"):
         return "date"
     if content == "other":
@@ -105,10 +105,11 @@ def typed_literal(tokens: Sequence[Token], at: int, uses: Mapping[int, Kind], op
     use, time = uses.get(other_at), _as_time(literal)
     if use == "number" and re.fullmatch(r"'-?\d+(\.\d+)?'", literal):
         return literal[1:-1]
-    if use == "clock":
-        if (clock := parse_clocks(pl.Series([literal[1:-1].strip()]))[0]) is None:
+    if use in ("clock", None) and "clock" in uses.values() and not _is_formatted(tokens, other_at):
+        if (clock := parse_clocks(pl.Series([literal[1:-1].strip()]))[0]) is not None:
+            return f"CAST('{clock:%H:%M:%S.%f}' AS TIME)"
+        if use == "clock":
             raise PunnetError(f"In `{option}`, write the time of day {literal} as hours:minutes: '8:30'.")
-        return f"CAST('{clock:%H:%M:%S.%f}' AS TIME)"
     if use == "date" and time is None:
         raise PunnetError(f"In `{option}`, write the date {literal} as year-month-day: '2024-03-31'.")
     if time is None or use == "text" or "date" not in uses.values() or _is_formatted(tokens, other_at):

@@ -48,6 +48,10 @@ class Table(ABC):
         """For a sparse column, the rows that it stores and their values. The rest are zero."""
         return None
 
+    def follow(self, model: "Table") -> None:
+        """Take over what a larger file of the same input shows, and this one may be too short to."""
+        return
+
     def is_categorical(self, column: str) -> bool:
         """Whether the source itself says that the column's values are levels, whatever they look like."""
         return isinstance(self.head.schema[column], pl.Categorical | pl.Enum)

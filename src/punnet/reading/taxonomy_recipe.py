@@ -12,6 +12,7 @@ from punnet.model.labels import as_list
 from punnet.model.query import check_whole
 from punnet.model.taxonomy import ALL_LEVELS, ITEM_LEVEL, Tree
 from punnet.reading.names import find_column
+from punnet.reading.numbers import NULLS
 from punnet.reading.options import ReadOptions
 from punnet.reading.taxonomy import tree_of_levels, tree_of_pairs, tree_of_prefixes
 from punnet.reading.taxonomy_tables import all_columns, as_text, joined, open_tables
@@ -58,7 +59,7 @@ class Recipe:
         if self.child is not None and self.parent is not None:
             pair = [find_column(self.parent, columns, "parent"), find_column(self.child, columns, "child")]
             pairs = joined(tables, _distinct(pair, "`child` and `parent`"))
-            return tree_of_pairs(pairs.cells, pairs.row_name, self.levels)
+            return tree_of_pairs(_with_blank_classes(pairs.cells), pairs.row_name, self.levels)
         self._check_classes(f" The columns are {quoted(columns, 20)}.")
         levels = [find_column(level, columns, "levels") for level in self.levels]
         others = [column for column in columns if column not in levels]
@@ -70,7 +71,7 @@ class Recipe:
         catalogue = joined(tables, _distinct([*levels, item], "`levels` and `item`"))
         if self.prefixes:
             return tree_of_prefixes(catalogue.cells[item], self.prefixes)
-        return tree_of_levels(catalogue.cells, catalogue.row_name)
+        return tree_of_levels(_with_blank_classes(catalogue.cells), catalogue.row_name)
 
     def check_fits_baskets(self) -> None:
         if self.child is not None:
@@ -92,7 +93,7 @@ class Recipe:
         _distinct([*levels, item], "`levels` and the baskets' items")
         ids, *classes = baskets.source.by_item(levels).get_columns()
         cells = pl.DataFrame([*map(as_text, classes), codes.gather(ids).alias(item)])
-        return tree_of_levels(cells, lambda row: "an order line")
+        return tree_of_levels(_with_blank_classes(cells), lambda row: "an order line")
 
     def _check_classes(self, hint: str = "") -> None:
         if not self.levels and not self.prefixes:
@@ -100,6 +101,11 @@ class Recipe:
                 "Say where the taxonomy's classes are: `levels` for columns of classes, the widest first; "
                 f"`child` and `parent` for pairs; or `prefixes` for the starts of codes.{hint}"
             )
+
+
+def _with_blank_classes(cells: pl.DataFrame) -> pl.DataFrame:
+    """NULL and its like name no class. The last column holds the items."""
+    return cells.with_columns(column.replace(NULLS, None) for column in cells.get_columns()[:-1])
 
 
 def _distinct(columns: Sequence[str], options: str) -> Sequence[str]:

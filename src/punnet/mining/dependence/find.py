@@ -51,8 +51,10 @@ def find_dependencies(baskets: Baskets, query: DependenceQuery, annotate: Annota
         search = Search(counter, items, bool(control), query)
     search.run()
 
-    frames = [_frame_of_level(level.found, search, counter, ranking, baskets) for level in search.levels]
-    if n_dropped := sum(len(level.found.sets) for level in search.levels) - sum(frame.height for frame in frames):
+    pairs, *larger = (level.found for level in search.levels)
+    found = [pairs, *(own for own in larger if len(own.sets))]
+    frames = [_frame_of_level(own, search, counter, ranking, baskets) for own in found]
+    if n_dropped := sum(len(own.sets) for own in found) - sum(frame.height for frame in frames):
         notes.append(left_out_note(n_dropped, query))
     notes += limit_notes + ([] if query.classic else summary.suggest_dates(baskets, control))
     frame = pl.concat(frames, how="diagonal")

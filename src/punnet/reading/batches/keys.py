@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from punnet.atomic import write_errors
 from punnet.reading.coding import tidied
-from punnet.reading.numbers import MISSING
+from punnet.reading.numbers import NULLS
 from punnet.reading.table import stacked
 
 RECENT_KEYS = 1_000_000
@@ -27,7 +27,7 @@ _JOINER = "\x1f"
 
 def keys_of(rows: pl.DataFrame, columns: Sequence[str]) -> pl.Series:
     """Each row's key as one text, tidied as the reader would; null where any part is missing."""
-    parts = [tidied(rows.get_column(column)).cast(pl.String).replace(sorted(MISSING), None) for column in columns]
+    parts = [tidied(rows.get_column(column)).cast(pl.String).replace(NULLS, None) for column in columns]
     return pl.select(pl.concat_str(parts, separator=_JOINER).alias("key")).to_series()
 
 

@@ -14,6 +14,7 @@ from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, is_text, series_of, tidied
 from punnet.reading.items import case_notes, coded_items, in_use
 from punnet.reading.names import find_columns
+from punnet.reading.numbers import MISSING
 from punnet.reading.origin import finished
 from punnet.reading.selection import FAILS_HAVING, FAILS_WHERE, Selection
 from punnet.reading.table import Table
@@ -84,10 +85,15 @@ def _entries(cells: Cells, columns: list[str], split: bool) -> tuple[Ids, pl.Ser
 def _split(text: pl.Series) -> pl.Series:
     """Items written in one cell: joined by a separator, or as JSON, Python and R print a collection."""
     text = text.str.strip_chars().str.replace(r"^frozenset\((.*)\)$|^c(\(.*\))$", "${1}${2}")
-    if text.str.contains(r"^\[.*\]$|^\{.*\}$|^\(.*\)$|^$").all():
-        element = pl.element().str.strip_chars().str.replace(r"""^"(.*)"$|^'(.*)'$""", "${1}${2}")
+    is_collection = text.str.contains(r"""^\[.*\]$|^\{.*\}$|^\((["'\d].*)?\)$""")
+    # R prints one item bare, and a missing list is no list.
+    if is_collection.any() and (is_collection | ~text.str.contains("[\t;|,]")).all():
+        inside = text.str.replace_all(r"^.|.$", "").zip_with(is_collection, text.replace(sorted(MISSING), ""))
+        written = pl.element().str.strip_chars()
+        unquoted = written.str.replace(r"""^"(.*)"$|^'(.*)'$""", "${1}${2}")
+        escaped = pl.when(written.str.contains(r'^".*\\')).then(written).str.json_path_match("$")
         quoted_or_bare = r"""\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,]+)"""
-        return text.str.replace_all(r"^.|.$", "").str.extract_all(quoted_or_bare).list.eval(element)
+        return inside.str.extract_all(quoted_or_bare).list.eval(pl.coalesce(escaped, unquoted))
     counts = {mark: text.str.contains(mark, literal=True).sum() for mark in "\t;|,"}
     separator = max(counts, key=counts.__getitem__)
     return text.str.split(separator if counts[separator] else " ")

@@ -19,7 +19,7 @@ from punnet.reading.coding import ABSENT, distinct, is_text
 from punnet.reading.items import case_notes, coded_items, in_use
 from punnet.reading.layouts.totals import TOTAL, without_totals
 from punnet.reading.names import find_columns, is_id_name, unnamed
-from punnet.reading.numbers import MISSING
+from punnet.reading.numbers import MISSING, NULLS
 from punnet.reading.origin import finished
 from punnet.reading.selection import Selection
 from punnet.reading.shapes import MARKS
@@ -70,7 +70,9 @@ def read_onehot(selection: Selection) -> Baskets:
     if not columns:
         raise PunnetError(f'No column of {table.name} holds 0 and 1, or true and false. Try `layout="table"`.')
     keys = find_columns(options.basket, table.columns, "basket")
-    headings = keys or [column for column in table.own_columns[:1] if column not in columns]
+    headings = (
+        keys or [column for column in (*table.own_columns[:1], *table.added) if column not in (*columns, FILE)][:1]
+    )
     keys += [FILE] * (bool(keys) and FILE in table.added and FILE not in keys)
     rows, positions, context = _present_cells(
         selection, columns, list(dict.fromkeys([*headings, *keys, *selection.columns]))
@@ -99,7 +101,11 @@ def _margin(table: Table, columns: list[str]) -> str | None:
 
 
 def _check_one_row_each(cells: Cells, keys: list[str]) -> None:
-    if keys and len(again := (ids := pl.DataFrame(list(map(cells.raw, keys))).drop_nulls()).is_duplicated().arg_true()):
+    if keys and len(
+        again := (ids := pl.DataFrame([cells.text(key).replace(NULLS, None).alias(key) for key in keys]).drop_nulls())
+        .is_duplicated()
+        .arg_true()
+    ):
         raise PunnetError(
             f"In one-hot data each row is a basket, but {keys[0]!r} is {shortened(ids[again[0], 0])} on several. "
             "Give the order lines themselves, with `basket` and `item`; or if that column tells whose basket it is, "

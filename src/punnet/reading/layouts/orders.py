@@ -12,13 +12,13 @@ from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, distinct, labelled, renumbered
 from punnet.reading.items import case_notes, coded_items, in_use, named_items
 from punnet.reading.names import find_columns
-from punnet.reading.numbers import MISSING
+from punnet.reading.numbers import NULLS
 from punnet.reading.origin import finished
 from punnet.reading.selection import FAILS_HAVING, FAILS_WHERE, Selection
 from punnet.reading.sources import FILE
 from punnet.words import counted, quoted, shortened
 
-_UNTIDY = rf"^\s|\s$|[^\x00-\x7f]|^({'|'.join(map(pl.escape_regex, sorted(MISSING)))})$"
+_UNTIDY = rf"^\s|\s$|[^\x00-\x7f]|^({'|'.join(map(pl.escape_regex, NULLS))})$"
 
 
 def read_orders(selection: Selection) -> Baskets:
@@ -110,7 +110,7 @@ def _key_part(column: pl.Series) -> Coded:
     # Keys are many and seldom need tidying, and then they need no sorting either.
     if not coded.values.str.contains(_UNTIDY).any():
         return coded
-    tidy = labelled(coded.values, sorted(MISSING))
+    tidy = labelled(coded.values, NULLS)
     return Coded(renumbered(coded.codes, tidy.codes), tidy.values)
 
 

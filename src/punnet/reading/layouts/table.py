@@ -58,7 +58,7 @@ def read_table(selection: Selection) -> Baskets:
         if name not in asked and cells.frame.schema[name].is_nested():
             left_out["lists or records"].append(name)
             continue
-        column = _column(cells, name, as_text=table.is_categorical(name) and name not in bins)
+        column = _column(cells, name, table.is_categorical(name), is_binned=name in bins)
         if name not in asked and (reason := _reason_to_leave_out(name, column, table.details)):
             left_out[reason].append(name)
         else:
@@ -91,13 +91,14 @@ def _bins_by_column(selection: Selection) -> dict[str, Bins]:
     return {find_column(name, selection.table.columns, "bins"): wanted for name, wanted in named}
 
 
-def _column(cells: Cells, name: str, as_text: bool) -> _Column:
+def _column(cells: Cells, name: str, is_categorical: bool, is_binned: bool) -> _Column:
     options, raw = cells.options, cells.raw(name)
     levels = labelled(raw, options.missing or sorted(MISSING))
     text = levels.values.cast(pl.String)
     levels = levels.recoded(casefolded(text) if options.ignore_case else text)
     text = levels.values.alias(name)
     n_strays = max(_FEW_STRAYS, len(text) // 100) if len(text) > MOST_UNBINNED + _FEW_STRAYS else 0
+    as_text = is_categorical and not is_binned and not isinstance(options.bins, int)
     # A leading zero marks a code, such as a postcode, and so do more digits than a quantity has.
     if (
         as_text
@@ -111,7 +112,7 @@ def _column(cells: Cells, name: str, as_text: bool) -> _Column:
         numbers = numbers.set(numbers.is_infinite().fill_null(False), None)
     # Of few values, 250.0 and 250.00, or $10 and €10, are more likely two levels than two spellings.
     n_spellings = text.filter(numbers.is_not_null()).str.strip_suffix(".0").n_unique()
-    are_codes = numbers.drop_nulls().n_unique() < n_spellings <= MOST_UNBINNED
+    are_codes = not is_binned and numbers.drop_nulls().n_unique() < n_spellings <= MOST_UNBINNED
     return _Column(levels, numbers if numbers.null_count() <= n_strays and not are_codes else None)
 
 
