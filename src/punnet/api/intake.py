@@ -16,6 +16,7 @@ from punnet.reading.batches.parts import for_streaming
 from punnet.reading.matrices import is_matrix
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import baskets_of, read_baskets
+from punnet.reading.selection import Selection
 from punnet.reading.sources import open_table
 from punnet.reading.taxonomy_recipe import Recipe
 from punnet.spark.frames import are_on_spark, is_spark_frame
@@ -149,7 +150,11 @@ class Intake:
     @staticmethod
     def _read(data: Any, options: ReadOptions) -> Baskets:
         """Unlike `read`, this lets a batch be empty."""
-        return read_baskets(data, options) if is_matrix(data) else baskets_of(open_table(data, options), options)
+        if is_matrix(data):
+            return read_baskets(data, options)
+        table = open_table(data, options)
+        Selection(table, options).check_fit_for_parts()
+        return baskets_of(table, options)
 
     def _already_read(self, baskets: Baskets) -> Baskets:
         if baskets.pairs_only:

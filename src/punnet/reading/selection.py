@@ -44,6 +44,10 @@ class Selection:
         in_sql = [column for sql in (self.where, self.having, self.value) if sql for column in sql.columns]
         return list(dict.fromkeys([*in_sql, *filter(None, (self.customer, self.time))]))
 
+    def check_fit_for_parts(self) -> None:
+        for sql in filter(None, (self.where, self.having)):
+            sql.check_needs_no_other_basket()
+
     def read(self, columns: Sequence[str], prose: str | None = None) -> Cells:
         """A layout's `columns`, and those that the shared options use."""
         return Cells.of(self.table.read([*columns, *self.columns], prose), self.table, self.options)

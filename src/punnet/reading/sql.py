@@ -25,6 +25,10 @@ _TOKEN = re.compile(
 _QUERY_WORDS = {"select", "table", "with", "values", "join", "union", "lateral"}
 _KEYWORDS = {"and", "or", "not", "in", "is", "null", "true", "false", "like", "ilike", "between", "as"}
 _KEYWORDS |= {"case", "when", "then", "else", "distinct", "from", "where"}
+_AGGREGATE = re.compile(
+    r"sum|total|avg|min|max|count|median|stdd?ev\w*|(co)?var(iance|_\w+)?|corr|quantile\w*|approx_\w+|first|last"
+    r"|\w+_value|\w*agg|group_concat|bool_\w+|every|row_number"
+)
 _GROUP = "basket"
 
 
@@ -57,6 +61,15 @@ class Sql:
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(token.text for token in self.tokens if token.kind == "column"))
+
+    def check_needs_no_other_basket(self) -> None:
+        """A stream and Spark see some baskets at a time, so an average or a window would be of those alone."""
+        words = [text.lower() for kind, text in self.tokens if kind == "word"]
+        if "over" in words or (self.option == "where" and any(map(_AGGREGATE.fullmatch, words))):
+            raise PunnetError(
+                f"`{self.option}` {shortened(self.source, 200)} looks at all rows at once, which neither a stream "
+                "nor Spark can do here. Work out that figure first, or filter the rows beforehand."
+            )
 
     def evaluate(self, cells: Cells, baskets: Ids | None = None, wanted: Kind | None = None) -> pl.Series:
         """A value for each row. With `baskets`, functions such as `sum` run over each row's basket."""

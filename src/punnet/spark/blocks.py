@@ -88,12 +88,13 @@ class Reader:
         layout = options.layout or ("orders" if options.basket else "lines")
         item = selection.column("item") or (lists[0] if len(lists) == 1 else None)
         is_orders = layout == "orders" and options.basket and item and item not in lists
-        if not is_orders and not (layout == "lines" and (item in lists or (item and options.layout))):
+        if not is_orders and not (layout == "lines" and item in lists):
             raise PunnetError(
-                "On Spark, give order lines with `basket` and `item`, or name an array column with `item`. "
-                f"The columns are {quoted(table.columns, 20)}."
+                "On Spark, give order lines with `basket` and `item`, or an array column with `item` alone; "
+                f"Spark's split() makes one of joined text. The columns are {quoted(table.columns, 20)}."
             )
         options.check_fit(layout)
+        selection.check_fit_for_parts()
         keys = find_columns(options.basket, table.columns, "basket")
         named = {"item": item, "label": selection.column("label"), "time": selection.time}
         return cls(table.head, replace(options, layout=layout, basket=keys, **named))  # type: ignore[arg-type]
@@ -103,7 +104,10 @@ class Reader:
         columns = self.head.columns
         has_month = self.options.time is None and match_column("month", columns)
         own = [factor for factor in factors if factor != "month" or has_month]
-        extra = [column for factor in own for column in Sql.parse(factor, columns, "control").columns]
+        controls = [Sql.parse(factor, columns, "control") for factor in own]
+        for control in controls:
+            control.check_needs_no_other_basket()
+        extra = [column for control in controls for column in control.columns]
         return self.read(frame, extra, partial(self._block, factors=factors))
 
     def read(

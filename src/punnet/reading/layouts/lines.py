@@ -32,7 +32,7 @@ def read_lines(selection: Selection) -> Baskets:
     on_items = selection.where is not None and len(columns) == 1 and columns[0] in selection.where.columns
     if selection.where and not on_items:
         cells = selection.keep(cells, selection.meets_where(cells), FAILS_WHERE)
-    owners, entries = _entries(cells, columns, split=selection.options.item is not None)
+    owners, entries = _entries(cells, columns, selection)
     items = coded_items(entries, selection.options)
     if on_items or selection.having:
         cells, owners, items = _select_by_items(selection, cells, owners, items, columns[0], on_items)
@@ -61,12 +61,12 @@ def _item_columns(selection: Selection) -> list[str]:
     return columns
 
 
-def _entries(cells: Cells, columns: list[str], split: bool) -> tuple[Ids, pl.Series]:
+def _entries(cells: Cells, columns: list[str], selection: Selection) -> tuple[Ids, pl.Series]:
     """Every cell or list element, after the number of its row."""
     owners, parts = [], []
     for column in map(cells.raw, columns):
-        if split and is_text(column.dtype):
-            column = _split(column.cast(pl.String))
+        if selection.options.item is not None and is_text(column.dtype):
+            column = _split(column.cast(pl.String), selection.table.details.get("cell_separator"))
         if column.dtype in (pl.List, pl.Array):
             column = column.arr.to_list() if column.dtype == pl.Array else column
             owners.append(owners_of(column.list.len().fill_null(0).to_numpy()))
@@ -82,7 +82,7 @@ def _entries(cells: Cells, columns: list[str], split: bool) -> tuple[Ids, pl.Ser
     return np.concatenate(owners), pl.concat([part.cast(common) for part in parts])
 
 
-def _split(text: pl.Series) -> pl.Series:
+def _split(text: pl.Series, separator: str | None) -> pl.Series:
     """Items written in one cell: joined by a separator, or as JSON, Python and R print a collection."""
     text = text.str.strip_chars().str.replace(r"^frozenset\((.*)\)$|^c(\(.*\))$", "${1}${2}")
     is_collection = text.str.contains(r"""^\[.*\]$|^\{.*\}$|^\((["'\d].*)?\)$""")
@@ -94,9 +94,19 @@ def _split(text: pl.Series) -> pl.Series:
         escaped = pl.when(written.str.contains(r'^".*\\')).then(written).str.json_path_match("$")
         quoted_or_bare = r"""\s*(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,]+)"""
         return inside.str.extract_all(quoted_or_bare).list.eval(pl.coalesce(escaped, unquoted))
+    return text.str.split(separator or _commonest_mark(text) or " ")
+
+
+def _commonest_mark(text: pl.Series) -> str | None:
     counts = {mark: text.str.contains(mark, literal=True).sum() for mark in "\t;|,"}
-    separator = max(counts, key=counts.__getitem__)
-    return text.str.split(separator if counts[separator] else " ")
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
+def settle_cell_separator(selection: Selection) -> None:
+    """Judge it once from the first rows, for a table that is read in parts: one may hold only single items."""
+    table, item = selection.table, selection.column("item")
+    if item is not None and is_text(table.head.schema[item]):
+        table.details["cell_separator"] = _commonest_mark(table.head[item].cast(pl.String))
 
 
 def _select_by_items(

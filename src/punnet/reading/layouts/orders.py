@@ -11,6 +11,7 @@ from punnet.reading.assembly import assemble, sum_by_entry
 from punnet.reading.cells import Cells
 from punnet.reading.coding import ABSENT, Coded, distinct, labelled, renumbered
 from punnet.reading.items import case_notes, coded_items, in_use, named_items
+from punnet.reading.layouts.lines import list_columns
 from punnet.reading.names import find_columns
 from punnet.reading.numbers import NULLS
 from punnet.reading.origin import finished
@@ -30,6 +31,8 @@ def read_orders(selection: Selection) -> Baskets:
         raise PunnetError(f"Order lines need both `basket` and `item`. The columns are {quoted(table.columns)}.")
     if item in key_columns:
         raise PunnetError(f"`basket` and `item` both name {item!r}, so no basket could hold two items.")
+    if item in list_columns(table):
+        raise PunnetError(f"{item!r} holds lists of items, so each row is a basket already. Leave out `basket`.")
     file = FILE if FILE in table.added else None
     cells = selection.read([*key_columns, *filter(None, (item, label, file))])
 
