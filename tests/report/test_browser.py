@@ -7,6 +7,7 @@ import polars as pl
 
 import punnet as pn
 from punnet.api.reporting import report_on
+from tests.support import spelled
 
 NAMES = "#rows td:first-child > button:first-child"
 
@@ -164,3 +165,40 @@ def test_every_other_kind_of_result_has_a_page(visit, shop, tmp_path):
         assert words in page.inner_text("body")
         assert bool(names(page)) == page.is_visible("#listing") == bool(len(result))
         page.close()
+
+
+def test_a_typed_name_is_not_found_in_the_middle_of_a_word(visit, tmp_path):
+    baskets = [["female guest", "tea"], ["male guest", "jam"]] * 40
+    report_on(baskets, tmp_path / "a.html", None, control="none")
+    page = visit(tmp_path / "a.html")
+    for tab, sides in (("Together and apart", 2), ("Rules", 1)):
+        page.click(f"#tabs >> text={tab}")
+        page.fill("#item", "male")
+        page.press("#item", "Enter")
+        assert page.inner_text("#trail strong") == "male guest"
+        # Rules are not searched for what keeps apart, so they must not claim that nothing does.
+        assert page.locator("#partners > .together, #partners > .apart").count() == sides
+
+
+def test_a_change_is_found_by_its_items_code(visit, tmp_path):
+    def read(baskets):
+        rows = [(n, f"code-{item}", item) for n, basket in enumerate(baskets) for item in basket]
+        return pn.read(pl.DataFrame(rows, [*"bcn"], orient="row"), basket="b", item="c", label="n")
+
+    old, new = read(spelled(ab=40, a=40, b=40, c=40)), read(spelled(ab=80, c=80))
+    pn.compare(old, new, control="none").report(tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+    page.fill("#search", "code-b")
+    assert names(page) == ["a + b"]
+
+
+def test_a_course_is_drawn_for_items_that_are_integers(visit, tmp_path):
+    catalogue = pl.DataFrame({"item": [1, 2, 3], "class": [*"xxy"]})
+    stream = pn.Stream(pn.Taxonomy.read(catalogue, item="item", levels=["class"]), period="month")
+    for day in ("2025-01-01", "2025-02-01"):
+        stream.update([[1, 2], [3]] * 40, time=day)
+    report_on(stream, tmp_path / "a.html", None)
+    page = visit(tmp_path / "a.html")
+    page.click("#tabs >> text=Rules")
+    page.locator(NAMES, has_text="1").first.click()
+    assert page.locator("#detail .course .scatterlayer .point").count() == 2 * 2

@@ -71,12 +71,13 @@ class History:
         # Baskets with no time go to the point -1, which is not counted.
         points, point_of = np.unique(np.where(dated, (numbers - first) // width, -1), return_inverse=True)
         shown = np.flatnonzero(points >= 0)
-        named = {item for entry in entries for item in items_of(entry.row)}
-        for item in named - set(baskets.labels.names):
+        # Beside the classes of other groups, a group's integers are text.
+        own = {str(name): name for name in baskets.labels.names}
+        for item in {str(item) for entry in entries for item in items_of(entry.row)} - own.keys():
             raise PunnetError(f"`stream` has no {item!r} there. Give the stream that this result came from.")
         marked = with_period_items(baskets, as_ids(point_of[owners]), len(points))
         left, right = (
-            id_column(pl.Series(side), baskets.labels)
+            id_column(pl.Series([[own[str(item)] for item in items] for items in side]), baskets.labels)
             for side in zip(*(sides_of(entry.row) for entry in entries), strict=True)
         )
         given, follows, both = (

@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from punnet.model.findings import Findings
 from punnet.report import pictures
 from punnet.report.catalogue import EVERYTHING
@@ -23,8 +25,11 @@ if TYPE_CHECKING:
 
 _TABS = {"dependencies": "Together and apart", "target": "Conditions"}
 _MOST_HEADLINES = 6
+_SELECTIONS = ("direction", "containing", "min_lift", "min_size", "top", "filtered")
 _RELATIONS = {TOGETHER: "Goes together", APART: "Keeps apart", WHOLE: "Only as a whole"}
 _TARGET_RELATIONS = {TOGETHER: "More often", APART: "Less often", WHOLE: "Interacting"}
+_MIRRORS = "Of a column with two values only one is tested, since the other mirrors it."
+_MEANING_OF_CHANGE = "Positive means more together than before, and negative less, whatever the lifts themselves."
 _MEANINGS = {
     "support": "Support is the share of all {noun}s that hold every item of a finding.",
     "confidence": "Confidence is the share of the {noun}s with the left side that also hold the right.",
@@ -40,6 +45,9 @@ def view_of(findings: Findings, history: "History | None" = None) -> Json:
     return {
         "tab": _TABS.get("target" if "target" in findings.frame.columns else findings.kind, findings.kind.capitalize()),
         "kind": findings.kind,
+        "source": printable(
+            " ".join([*findings.summary[:1], *[s for s in findings.summary if s.startswith("New: ")][:1]])
+        ),
         "summary": [printable(sentence) for sentence in findings.summary],
         **body,
     }
@@ -81,6 +89,8 @@ def _explorable(findings: Findings, page: Page, history: "History | None") -> Js
         "caution": _caution(findings) if entries else "",
         "leftOut": _left_out(findings, len(rows), contents.how_chosen),
         "meanings": meanings,
+        "mirrors": _MIRRORS * (findings.kind == "dependencies" and "column" in findings.tables["items"]),
+        "nothing": _nothing(findings, len(rows)),
         "relations": _TARGET_RELATIONS if "target" in columns else _RELATIONS,
         "columns": headings(columns),
         "csvHeader": header,
@@ -116,6 +126,14 @@ def _caution(findings: Findings) -> str:
     if findings.kind == "rules" and findings.parameters.get("keep") != "significant":
         return "These rules were not tested against chance: doubt those with few cases or a lift near 1."
     return "A link says what occurs together, not what causes what."
+
+
+def _nothing(findings: Findings, n_held: int) -> str:
+    """What to say of an item that has no partner one way. Rules are not searched for both, and so say nothing."""
+    if findings.kind != "dependencies":
+        return ""
+    is_selection = any(findings.parameters.get(option) for option in _SELECTIONS) or n_held < findings.frame.height
+    return "Nothing on this page." if is_selection else "Nothing found."
 
 
 def _left_out(findings: Findings, n_held: int, how_chosen: str) -> str:
@@ -154,8 +172,11 @@ def _tabular(findings: Findings, page: Page) -> Json:
     first = next(iter(columns))
     header, *lines = csv_lines(findings, held := frame.to_dicts())
     del columns[first]
+    items = findings.tables.get("items", pl.DataFrame())
+    codes = dict(items.select("item", "code").iter_rows()) if "code" in items and "items" in frame else {}
     rows = [
         {"name": printable(wording.any_value(row[first])), "nodes": [], "family": place, "csv": line}
+        | {"codes": [printable(str(codes[item])) for item in row.get("items", ()) if codes.get(item)]}
         | cells_of(row, columns)
         for place, (row, line) in enumerate(zip(held, lines, strict=True))
     ]
@@ -164,7 +185,7 @@ def _tabular(findings: Findings, page: Page) -> Json:
         "hint": "",
         "caution": " ".join(map(printable, page.legend)),
         "leftOut": _left_out(findings, len(rows), "the first in order"),
-        "meanings": [],
+        "meanings": [_MEANING_OF_CHANGE] * (findings.kind == "changes"),
         "relations": {},
         "firstColumn": first,
         "columns": headings(columns),

@@ -35,7 +35,7 @@ function showView(index) {
   view = views[index];
   sorting = null;
   for (const [place, tab] of [...byId("tabs").children].entries()) tab.ariaPressed = place === index;
-  byId("source").textContent = view.summary[0] ?? "";
+  byId("source").textContent = view.source;
   fill("answer", view.answer.map(answerCard));
   const pieces = [...view.summary, view.caution].join(" ").split(/`([^`]+)`/);
   fill(
@@ -128,15 +128,14 @@ function partners(relation) {
   const own = view.rows.filter((row) => row.nodes.includes(chosen));
   if (!own.some((row) => row.relation)) return [];
   const rows = own.filter((row) => row.relation === relation);
+  if (!rows.length && !view.nothing) return [];
   const items = rows.slice(0, PARTNERS_SHOWN).map((row) => {
     const isPair = row.nodes.length === 2 && view.kind === "dependencies";
     const name = isPair ? view.nodes[row.nodes.find((node) => node !== chosen)].name : row.name;
     return finding(row, name, []);
   });
   const more = rows.length - items.length;
-  const note = rows.length
-    ? more && `${more} more in the table below.`
-    : `Nothing ${view.leftOut ? "on this page" : "found"}.`;
+  const note = rows.length ? more && `${more} more in the table below.` : view.nothing;
   const list = element("ul", { className: "findings" }, ...items);
   return element(
     "div",
@@ -243,7 +242,12 @@ function matching() {
     });
   const rows = view.rows.filter((row) => {
     const texts = row.values.filter((value) => typeof value === "string");
-    const found = [row.name, ...texts, ...row.nodes.map((node) => view.nodes[node].code)]
+    const found = [
+      row.name,
+      ...texts,
+      ...(row.codes ?? []),
+      ...row.nodes.map((node) => view.nodes[node].code),
+    ]
       .join(" ")
       .toLowerCase();
     return (
@@ -320,12 +324,20 @@ function chooseTyped() {
   const nodes = [...view.nodes.keys()].slice(1);
   const spellings = (node) =>
     [pathOf(node), view.nodes[node].name, view.nodes[node].code].map((s) => s.toLowerCase());
+  // "male" must not find "female".
+  const startsWord = (name) =>
+    name
+      .split(typed)
+      .slice(0, -1)
+      .some((before) => !/\p{Ll}$/u.test(before));
   const node =
     nodes.find((each) => spellings(each)[0] === typed) ??
     nodes.find((each) => spellings(each).includes(typed)) ??
-    nodes.find((each) => spellings(each)[1].includes(typed));
+    nodes.find((each) => spellings(each)[1].split(/ > |=/).at(-1) === typed) ??
+    nodes.find((each) => startsWord(spellings(each)[1]));
   if (typed && node) goTo(node);
-  else if (typed) fill("partners", [text("div", "No finding on this page has such an item.")]);
+  else if (typed)
+    fill("partners", [text("div", `No finding on this page has such an item. ${view.mirrors}`)]);
 }
 
 if (views.length > 1)

@@ -87,7 +87,8 @@ def _remarks(fold: Fold, heirs: pl.DataFrame) -> list[str]:
         more = counted(sum(map(len, fold.crowd.values())), "more pair")
         remarks.append(f"{more} with {listed(list(fold.crowd), 'or', most=3)}")
     if heirs.height:
-        remarks.append(f"explains {wording.some_pairs(heirs.height, 'narrower', heirs.row(0, named=True))}")
+        verb = "explains" if len(fold.rows) == 1 else "together these explain"
+        remarks.append(f"{verb} {wording.some_pairs(heirs.height, 'narrower', heirs.row(0, named=True))}")
     return remarks
 
 
