@@ -1,6 +1,7 @@
 """Files count exactly once: in any order of lines, given again, grown, or interrupted."""
 
 import gzip
+import re
 import signal
 from random import Random
 
@@ -150,11 +151,38 @@ def test_an_edited_or_shortened_copy_is_refused_here_and_in_a_merge(tmp_path):
     lines = order_lines(Random(2), ITEMS, 40)
     stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines))
     shorter = written(tmp_path / "b.csv", lines[:-1])
-    with pytest.raises(pn.PunnetError, match=r"b\.csv starts like a\.csv"):
+    with pytest.raises(pn.PunnetError, match=r"b\.csv repeats rows of a\.csv"):
         stream.update(shorter)
     for path in (shorter, tmp_path / "a.csv"):
         with pytest.raises(pn.PunnetError, match=r"both have counted a\.csv"):
             stream.merge(pn.Stream(**ORDERS).update(path))
+
+
+@pytest.mark.parametrize(
+    "edited",
+    [
+        lambda lines: lines[1:],
+        lambda lines: [*lines[:9], "0,2024-01-01,new,1\n", *lines[9:]],
+        lambda lines: [line.upper() for line in lines],
+        lambda lines: [re.sub(r"(\d+)-(\d+)-(\d+)", r"\3.\2.\1", line) for line in lines],
+    ],
+)
+def test_a_copy_is_known_wherever_it_was_edited(tmp_path, monkeypatch, edited):
+    monkeypatch.undo()
+    lines = order_lines(Random(2), ITEMS, 400)
+    stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines))
+    with pytest.raises(pn.PunnetError, match="repeats rows"):
+        stream.update(written(tmp_path / "b.csv", edited(lines)))
+
+
+def test_files_that_only_look_alike_are_all_counted(tmp_path):
+    lines = order_lines(Random(2), ITEMS, 40)
+    stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines))
+    n_baskets = stream.n_baskets
+    standing_orders = written(tmp_path / "b.csv", [line.replace("2024-", "2025-") for line in lines])
+    assert stream.update(standing_orders).n_baskets == 2 * n_baskets
+    in_order = [written(tmp_path / f"{n}.txt", ["jam,tea\n"] * n + ["tea\n"] * 50, "") for n in (300, 400)]
+    assert pn.Stream().update(in_order).n_baskets == 800
 
 
 def saved_as(path, lines):
@@ -182,7 +210,7 @@ def test_a_counted_file_saved_another_way_never_counts_twice(tmp_path):
     stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines))
     assert stream.update(saved_as(tmp_path / "a.csv.gz", lines)).notes[0] == "Counted 0 new baskets."
     for name in ("windows.csv", "longer.parquet"):
-        with pytest.raises(pn.PunnetError, match=r"starts like a\.csv"):
+        with pytest.raises(pn.PunnetError, match=r"repeats rows of a\.csv"):
             stream.update(saved_as(tmp_path / name, [*lines, "999,2024-01-01,tea,9\n"]))
     assert "of this name was counted before" in stream.update(written(tmp_path / "a.csv", lines[::-1])).notes[-1]
 
@@ -242,6 +270,28 @@ def test_a_file_with_a_bad_row_counts_for_nothing_until_it_is_mended(tmp_path, m
 )
 def test_other_layouts(tmp_path, content, options):
     path = written(tmp_path / "a.csv", content, header="")
+    assert contents(pn.Stream(**options).update(path)) == contents(pn.Stream().update(pn.read(path, **options)))
+
+
+@pytest.mark.parametrize(
+    "options", [{"where": "price > AVG(price)"}, {"having": "sum(price) over (partition by sku) > 1"}]
+)
+def test_a_condition_that_would_depend_on_the_batch_is_refused(tmp_path, options):
+    path = written(tmp_path / "a.csv", ["1,tea,2\n"], "order,sku,price\n")
+    for data in (path, pl.read_csv(path)):
+        with pytest.raises(pn.PunnetError, match="all rows at once"):
+            pn.Stream(basket="order", item="sku", **options).update(data)
+
+
+def test_a_condition_on_one_row_or_one_basket_is_taken(tmp_path):
+    path = written(tmp_path / "a.csv", ["1,tea,2\n", "2,jam,7\n"], "order,sku,total\n")
+    options = {"where": "round(total) in (2, 7)", "having": "sum(total) > 3"}
+    assert pn.Stream(basket="order", item="sku", **options).update(path).n_baskets == 1
+
+
+def test_a_batch_of_single_items_splits_as_the_others_do(tmp_path):
+    path = written(tmp_path / "a.csv", ["0,jam;green tea\n", *(f"{n},green tea\n" for n in range(99))], "id,items\n")
+    options = {"layout": "lines", "item": "items"}
     assert contents(pn.Stream(**options).update(path)) == contents(pn.Stream().update(pn.read(path, **options)))
 
 

@@ -21,7 +21,7 @@ from punnet.reading.dialect import EmptyFile
 from punnet.reading.files import File, list_files
 from punnet.reading.formats import content_of, open_file
 from punnet.streaming import state_file
-from punnet.streaming.ledger import MOST_OPENING_ROWS, CountedFile, check_new, fingerprint, look_up, opening_of
+from punnet.streaming.ledger import OPENING_ROWS, CountedFile, check_new, fingerprint, look_up, opening_of
 from punnet.streaming.signals import signals_held
 from punnet.streaming.store import SUFFIX, Store
 from punnet.streaming.views import View
@@ -132,15 +132,15 @@ class Feeding:
                 self._count_version(number, grown, content)
 
     def _opening(self, content: File) -> list[str]:
-        return opening_of(self._parts(content).opening(MOST_OPENING_ROWS))
+        return opening_of(self._parts(content).opening(OPENING_ROWS))
 
     def _count_new(self, entry: CountedFile, content: File) -> None:
         files = self._state.files
         check_new(entry, files)
         if any(counted.name == entry.name for counted in files):
             self._notes.append(
-                f"{entry.name}: A file of this name was counted before. This one starts otherwise, so all of it "
-                "was counted as new."
+                f"{entry.name}: A file of this name was counted before. This one is not known to continue it, "
+                "so all of it was counted as new."
             )
         self._count_version(len(files), entry, content)
 

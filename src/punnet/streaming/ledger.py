@@ -1,15 +1,17 @@
 """Which files a stream has counted, known by their content, and how far it has got with each."""
 
 import hashlib
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from punnet.errors import PunnetError
 
-# A file's opening is hashed after each of these numbers of rows.
-_OPENING_ROWS = tuple(1 << power for power in range(5, 13))
-MOST_OPENING_ROWS = _OPENING_ROWS[-1] + 1
+OPENING_ROWS = 4096
+_RUN_ROWS = 32
+_ROWS_A_RUN = 128
 
 
 class Version(NamedTuple):
@@ -23,7 +25,7 @@ class CountedFile:
     versions: list[Version]
     """The file at each length that it has had, shortest first. All but the last are counted in full."""
     opening: list[str] = field(default_factory=list)
-    """Hashes of its first rows, which recognise a copy that was edited, shortened or saved another way."""
+    """Hashes of runs of its first rows, which recognise a copy that was edited, shortened or saved another way."""
     position: int | str | None = None
     """None if the last version is counted in full. Else the rows before this one, or the baskets with keys
     before this one, are counted."""
@@ -51,8 +53,15 @@ def fingerprint(content: Iterable[bytes], ledger: Iterable[CountedFile]) -> Fing
 
 
 def opening_of(rows: Sequence[str]) -> list[str]:
-    """The last row takes no part, since it may have been cut short."""
-    return [hashlib.sha256("\n".join(rows[:n]).encode()).hexdigest() for n in _OPENING_ROWS if n < len(rows)]
+    """Runs start at the top and at rows chosen by their content, so a row added or removed moves no other run."""
+    marks = set()
+    for start in range(len(rows) - _RUN_ROWS + 1):
+        if not start or zlib.crc32(rows[start].encode()) % _ROWS_A_RUN == 0:
+            run = rows[start : start + _RUN_ROWS]
+            # Unrelated files may well both repeat one basket many times.
+            if 2 * sum(one != other for one, other in pairwise(run)) >= _RUN_ROWS:
+                marks.add(hashlib.sha256("\n".join(run).encode()).hexdigest()[:16])
+    return sorted(marks)
 
 
 def look_up(found: Fingerprint, ledger: list[CountedFile]) -> int | None:
@@ -66,28 +75,18 @@ def look_up(found: Fingerprint, ledger: list[CountedFile]) -> int | None:
 
 
 def check_new(entry: CountedFile, ledger: list[CountedFile]) -> None:
-    for counted in ledger:
-        if _open_alike(entry.opening, counted.opening):
-            raise PunnetError(
-                f"{entry.name} starts like {counted.name}, which is counted, but was edited, cut short or saved "
-                "anew, so baskets would count twice. Give a file of only the new baskets, or start a new state."
-            )
+    if (name := shared_file(ledger, [entry])) is not None:
+        raise PunnetError(
+            f"{entry.name} repeats rows of {name}, which is counted, so baskets would count twice. Give a file of "
+            "only the new baskets, or start a new state. If they only look the same, pipe the file in."
+        )
 
 
 def shared_file(one: list[CountedFile], other: list[CountedFile]) -> str | None:
-    """The name of a file that both ledgers hold, whole or in part."""
+    """The name of a file of `one` that `other` holds too, whole or in part."""
+    marks = {mark for counted in other for mark in counted.opening}
     versions = {version for counted in other for version in counted.versions}
-    by_start: dict[str, list[list[str]]] = {}
-    for counted in other:
-        for start in counted.opening[:1]:
-            by_start.setdefault(start, []).append(counted.opening)
     for counted in one:
-        alike = [opening for start in counted.opening[:1] for opening in by_start.get(start, [])]
-        if versions.intersection(counted.versions) or any(_open_alike(counted.opening, o) for o in alike):
+        if not (versions.isdisjoint(counted.versions) and marks.isdisjoint(counted.opening)):
             return counted.name
     return None
-
-
-def _open_alike(one: list[str], other: list[str]) -> bool:
-    common = min(len(one), len(other))
-    return common > 0 and one[common - 1] == other[common - 1]

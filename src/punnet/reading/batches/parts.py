@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import SupportsInt
 
@@ -10,7 +11,9 @@ import polars as pl
 
 from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets
+from punnet.reading.cells import Cells
 from punnet.reading.layouts.choice import choose_layout
+from punnet.reading.layouts.lines import settle_cell_separator
 from punnet.reading.names import find_columns
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import build
@@ -50,11 +53,15 @@ class Parts:
         selection = Selection(table, options)
         layout = choose_layout(selection)
         options.check_fit(layout)
+        selection.check_fit_for_parts()
+        if layout == "lines":
+            settle_cell_separator(selection)
         self.table, self._options = table, replace(options, layout=layout)
         self.key_columns = find_columns(options.basket, table.columns, "basket") if layout == "orders" else []
         """Empty where each row is a basket."""
         item = selection.column("item")
-        self._identifying = list(dict.fromkeys([*self.key_columns, item])) if self.key_columns and item else []
+        self._may_be_dates = [*self.key_columns, *filter(None, [selection.time])]
+        self._identifying = list(dict.fromkeys([*self._may_be_dates, item])) if self.key_columns and item else []
         used = [
             *self.key_columns,
             *filter(None, map(selection.column, ("item", "label"))),
@@ -82,9 +89,15 @@ class Parts:
         columns = self._identifying or self.table.own_columns
         rows = pl.DataFrame()
         for block in self.table.blocks(columns):
-            if (rows := stacked([rows, block]) if rows.width else block).height >= n_rows:
+            if (rows := stacked([rows, block]) if rows.width else block).height > n_rows:
                 break
-        return ["\t".join(str(cell).strip() for cell in row) for row in rows.head(n_rows).rows()]
+        rows = rows.head(n_rows + 1).head(-1)  # The last row may have been cut short.
+        cells = Cells.of(rows, self.table, self._options)
+        for column in {*self._may_be_dates} & {*rows.columns}:
+            with suppress(PunnetError):  # Later rows may settle what these dates leave open.
+                if cells.is_dates(column):
+                    rows = rows.with_columns(cells.dates(column).dt.date().alias(column))
+        return ["\t".join(str(cell).strip().lower().removesuffix(".0") for cell in row) for row in rows.rows()]
 
     def witness(self, rows: pl.DataFrame) -> None:
         """Keep a spread of these order lines, without their keys.
