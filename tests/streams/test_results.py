@@ -105,3 +105,81 @@ def test_sides_that_overlap_or_are_empty_are_refused(lines, stream):
     with pytest.raises(pn.PunnetError, match="in both"):
         pn.compare(stream, copy)
     assert pn.compare(stream, copy, **JANUARY_AND_FEBRUARY).parameters["alpha"] == 0.05
+
+
+def test_a_side_that_ignores_case_is_not_compared_with_one_that_does_not():
+    baskets = spelled(AB=20, A=5, C=20)
+    for make in (pn.read, lambda data, **options: pn.Stream(**options).update(data)):
+        with pytest.raises(pn.PunnetError, match="Only one side"):
+            pn.compare(make(baskets), make(baskets[1:], ignore_case=True))
+
+
+def test_a_group_that_only_one_side_counted_is_named():
+    taxonomy = pn.Taxonomy.read(MEATS, item="item", levels=["class"])
+    old, new = pn.Stream(taxonomy).update(spelled(hf=9)), pn.Stream(taxonomy).track("h + b").update(spelled(hb=9))
+    assert "Left out 1 group counted on one side only: 'b + h'." in pn.compare(old, new).summary
+
+
+@pytest.mark.parametrize("items", [["s", "f"], ["s", "x"], ["h", "f"]])
+def test_a_named_set_is_counted_in_the_group_that_has_it(items):
+    taxonomy = pn.Taxonomy.read(MEATS, item="item", levels=["class"])
+    stream = pn.Stream(taxonomy).update(spelled(sf=5, h=3, hb=2, b=7))
+    group, cells = {"f": ("s", [12, 0, 0, 5] if "s" in items else [7, 5, 5, 0]), "x": ("(root)", [0, 8, 7, 2])}[
+        items[1]
+    ]
+    table = pn.contingency(stream, items)
+    assert table.to_polars()["observed"].to_list() == cells
+    assert f"Counted in the group {group!r}." in table.summary
+
+
+def test_an_item_of_another_group_is_said_to_be_so(stream):
+    with pytest.raises(pn.PunnetError, match=r"`containing` names 'gin' \(.*\), which was never counted in the group"):
+        pn.itemsets(stream, within="(root)", containing="gin")
+    with pytest.raises(pn.PunnetError, match="`items` names 'gni'"):
+        pn.contingency(stream, ["gni", "flour"])
+
+
+SHOP = pl.DataFrame({"sku": [*"abcd"], "department": [*"BBBD"], "aisle": [*"BBCE"]})
+"""The department B has an aisle B."""
+
+
+@pytest.mark.parametrize("scope", [{"level": "aisle"}, {"level": "all"}, {"within": "D", "level": "item"}, {}])
+def test_findings_from_baskets_are_rechecked_on_their_own_nodes_of_a_stream(scope):
+    baskets = spelled(ab=3, ad=4, c=5, cd=2, ac=1)
+    taxonomy = pn.Taxonomy.read(SHOP, item="sku", levels=["department", "aisle"])
+    found = pn.itemsets(baskets, taxonomy=taxonomy, min_count=1, **scope)
+    judged = found.evaluate(pn.Stream(taxonomy).track("department", "aisle").update(baskets)).to_polars()
+    counted = judged.drop_nulls("held")
+    assert counted.height
+    assert counted["new_count"].to_list() == counted["old_count"].to_list()
+
+
+def test_a_picked_item_may_hold_the_joiner():
+    baskets = [["salt + pepper", "oil"]] * 3 + [["oil"]]
+    found = pn.itemsets(pn.Stream().track(["salt + pepper", "oil"]).update(baskets), min_count=1)
+    assert found.evaluate(baskets).to_polars()["new_count"].to_list() == found.to_polars()["count"].to_list()
+
+
+@pytest.mark.parametrize("option", ["excluding", "containing", "antecedent", "consequent"])
+@pytest.mark.parametrize("name", ["B", "B > B", "d", "D"])
+@pytest.mark.parametrize("level", ["all", "item"])
+def test_rules_from_kept_itemsets_take_a_class_as_those_from_baskets_do(option, name, level):
+    baskets = spelled(ab=3, ad=4, c=5, cd=2, abc=1)
+    scope = {"taxonomy": pn.Taxonomy.read(SHOP, item="sku", levels=["department", "aisle"]), "level": level}
+    asked = {option: name, "min_count": 1, "min_confidence": 0}
+    kept = pn.rules(pn.itemsets(baskets, min_count=1, **scope), **asked)
+    assert sorted(kept.to_polars().rows()) == sorted(pn.rules(baskets, **asked, **scope).to_polars().rows())
+
+
+def test_a_typed_basket_may_name_products_and_classes():
+    rows = [(n, sku, f"name of {sku}") for n, basket in enumerate(spelled(ad=6, bd=2, c=5)) for sku in basket]
+    lines = pl.DataFrame(rows, ["order", "sku", "name"], orient="row")
+    taxonomy = pn.Taxonomy.read(SHOP, item="sku", levels=["department", "aisle"])
+    baskets = pn.read(lines, basket="order", item="sku", label="name")
+    rules = pn.rules(baskets, taxonomy=taxonomy, level="all", min_count=1)
+
+    def suggested(*basket):
+        return rules.recommend(list(basket), taxonomy=taxonomy).to_polars().select("item", "score").rows()
+
+    assert suggested("name of a") == suggested("a") == suggested("a", "B > B") == [("name of d", 1.0)]
+    assert suggested("B > B", "nonsense") == [("name of d", 1.0)]

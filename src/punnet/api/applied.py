@@ -21,11 +21,14 @@ from punnet.mining.taxonomy import lift
 from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.labels import Item, Labels
+from punnet.model.paths import PathLabels
 from punnet.model.placement import place
-from punnet.model.rows import Ids
+from punnet.model.rows import Ids, make_rows
 from punnet.model.scope import Scope
+from punnet.model.taxonomy import Tree
 from punnet.reading.sources import are_paths
 from punnet.reading.taxonomy_recipe import Recipe
+from punnet.streaming.tracking import JOINER
 from punnet.words import counted, listed
 
 if TYPE_CHECKING:
@@ -42,7 +45,10 @@ def recommend(recommender: Recommender, data: Any, top: int, taxonomy: Any, thre
     basket = _one_basket(data, items)
     check_for_baskets(Scope(taxonomy=taxonomy))
     read = as_baskets(data if basket is None else [basket])
-    baskets = _with_classes(findings, read, taxonomy, threads)
+    if basket and taxonomy is not None and _has_classes(findings):
+        baskets = _typed_with_classes(recommender, read, _tree(taxonomy, read), threads)
+    else:
+        baskets = _with_classes(findings, read, taxonomy, threads)
     ids = recommender.match(baskets)
     lacks_taxonomy = taxonomy is None and _has_classes(findings)
     advice = f" The findings may be about classes. {_GIVE_TAXONOMY}" if lacks_taxonomy else ""
@@ -125,8 +131,7 @@ def evaluate(findings: Findings, data: Any, scope: Scope, threads: int | None) -
             raise PunnetError("There are no baskets to evaluate on.")
         parts = _parts_of_baskets(findings, read, scope.taxonomy, threads)
         notes = (what_was_read(read), *read.notes)
-    names = read.labels.names.cast(pl.String)
-    if findings.parameters.get("ignore_case") and not read.ignores_case and (names != names.str.to_lowercase()).any():
+    if findings.parameters.get("ignore_case") and read.keeps_capitals:
         raise PunnetError("These findings come from baskets read with `ignore_case`. Read the new ones with it too.")
     judged = evaluation(findings, parts, threads)
     return replace(judged, summary=(*notes, *judged.summary))
@@ -158,8 +163,16 @@ def _counted_alike(findings: Findings, read: Baskets, tree: Any, threads: int | 
     for name in _group_names(findings):
         if str(name) not in tracked:
             with suppress(PunnetError):  # The summary counts the findings whose group is not there.
-                stream.track(name)
+                stream.track(_members_of(findings, name))
     return stream.update(read)
+
+
+def _members_of(findings: Findings, group: str) -> str | list[str]:
+    """A hand-picked group's name does not tell its items apart if one of them holds the joiner itself."""
+    items = findings.tables.get("group_items", findings.tables["items"])
+    items = items.filter(group=group) if "group" in items else items
+    members = sorted(items.get_column("code", default=items["item"]).cast(pl.String).drop_nulls())
+    return members if len(members) > 1 and JOINER.join(members) == group else group
 
 
 def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list[Part]:
@@ -177,6 +190,11 @@ def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list
         "of"
     ) == "columns":
         return [Part(np.arange(findings.frame.height), first)]
+    if tree is not None and "path" in findings.tables["items"]:
+        with stream.viewing() as view:
+            paths = {name: view.paths(view.find(name)) for name in groups}
+        placed = {name: replace(own, labels=PathLabels.of(own.labels, paths[name])) for name, own in groups.items()}
+        return share_out(findings, placed, [])
     unclear = [] if tree is None else tree.names.filter(tree.names.is_duplicated()).to_list()
     return share_out(findings, groups, unclear)
 
@@ -200,6 +218,23 @@ def _with_classes(findings: Findings, read: Baskets, taxonomy: Any, threads: int
     depths, paths = placement.tree.depths, findings.tables["items"].get_column("path", default=None)
     chosen = depths > 0 if paths is None else np.isin(depths, paths.list.len().unique().to_numpy())
     return replace(lift(read, placement, chosen, threads), notes=(*read.notes, *placement.notes))
+
+
+def _typed_with_classes(recommender: Recommender, read: Baskets, tree: Tree, threads: int | None) -> Baskets:
+    """One basket, which beside the catalogue's codes may name the result's own items and classes."""
+    findings, ids = recommender.findings, recommender.match(read)
+    is_listed = tree.nodes_of(read.labels, ignore_case=bool(findings.parameters.get("ignore_case"))) >= 0
+    is_own = ~is_listed & (ids != UNKNOWN)
+    if not is_own.any():
+        return _with_classes(findings, read, tree, threads)
+    labels = PathLabels.of(recommender.labels, recommender.items["path"])
+    frames = [labels.to_frame().filter(labels.at_or_above(np.isin(np.arange(len(labels)), ids[is_own])))]
+    if rest := read.labels.names.filter(~is_own).to_list():
+        lifted = _with_classes(findings, as_baskets([rest]), tree if is_listed.any() else None, threads)
+        frames.append(lifted.labels.to_frame())
+    held = pl.concat(frames, how="diagonal_relaxed")
+    rows = make_rows([0, held.height], np.arange(held.height), [1])
+    return replace(read, rows=rows, labels=PathLabels.of(Labels.from_frame(held), held["path"]))
 
 
 def _tree(taxonomy: Any, read: Baskets) -> Any:

@@ -19,6 +19,7 @@ from punnet.model.labels import Items, Labels, as_list
 from punnet.model.query import MAX_RESULTS
 from punnet.model.scope import Scope
 from punnet.streaming.periods import UNDATED, span
+from punnet.words import counted, quoted
 
 if TYPE_CHECKING:
     from punnet.api.stream import Stream
@@ -111,6 +112,7 @@ def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: 
             raise PunnetError(
                 f"There are no {side} baskets to compare. Count some, or widen `{side}_since` and `{side}_until`."
             )
+    one_sided = sorted(before.keys() ^ after.keys())
     if not (after := {name: baskets for name, baskets in after.items() if name in before}):
         raise PunnetError("The two states track no group in common, so there is nothing to compare.")
 
@@ -123,6 +125,8 @@ def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: 
     findings = mine_groups(after, new.taxonomy, new_scope, query, search)
     name = next(iter(after))
     said = _introduce("Old", before[name].notes) + _introduce("New", after[name].notes)
+    if one_sided:
+        said.append(f"Left out {counted(len(one_sided), 'group')} counted on one side only: {quoted(one_sided, 3)}.")
     return replace(findings, summary=(*said, *findings.summary))
 
 

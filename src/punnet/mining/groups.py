@@ -44,6 +44,10 @@ def mine_groups(
     relevant, refusals = _relevant(members, query), _refusals(groups, query)
     if len(groups) == 1 and (scope.within is not None or tree is None):
         return _search_one(relevant[0], groups[relevant[0]], members, query, search)
+    if query.names_one_set:
+        name = max(relevant, key=lambda name: (_fits(groups[name], query), groups[name].n_baskets))
+        findings = _search_one(name, groups[name], Members({name: groups[name].labels}, tree), query, search)
+        return replace(findings, summary=(f"Counted in the group {name!r}.", *findings.summary))
     # With nothing else to test, a group that is refused gives its error below.
     names = [name for name in relevant if name not in refusals] or relevant
     # One row more than is wanted lets the last cut tell whether it splits a tie.
@@ -91,7 +95,10 @@ def _relevant(members: Members, query: Query) -> list[str]:
         option: as_list(getattr(query, option, None))
         for option in ("containing", "antecedent", "consequent", "target", "excluding")
     }
-    holders = {option: [members.holders(item, option) for item in items] for option, items in named.items()}
+    spelt = {"containing": "items"} if query.names_one_set else {}
+    holders = {
+        option: [members.holders(item, spelt.get(option, option)) for item in items] for option, items in named.items()
+    }
     del named["excluding"], holders["excluding"]
     needs = holders.pop("containing") + [set().union(*each) for each in holders.values() if each]
     relevant = [name for name in members.groups if all(name in need for need in needs)]
@@ -101,6 +108,15 @@ def _relevant(members: Members, query: Query) -> list[str]:
             "A stream counts only inside its groups: `track` these as one, for the baskets to come."
         )
     return relevant
+
+
+def _fits(baskets: Baskets, query: Query) -> bool:
+    """Whether a group has counts of the set itself, and not merely of what lies under its classes."""
+    try:
+        baskets.labels.matching(as_list(query.containing), "items")
+    except PunnetError:
+        return False
+    return not baskets.pairs_only or len(as_list(query.containing)) == 2
 
 
 def _refusals(groups: Mapping[str, Baskets], query: Query) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from punnet.errors import PunnetError
 from punnet.model.baskets import Baskets, Hierarchy
 from punnet.model.labels import Labels
 from punnet.model.rows import Ids, as_ids, make_rows
@@ -11,6 +12,8 @@ from punnet.model.rows import Ids, as_ids, make_rows
 def join_baskets(first: Baskets, second: Baskets) -> Baskets:
     """The rows of `first`, then those of `second`. Items with codes match by code, and take the later name."""
     sides = first, second
+    if first.ignores_case != second.ignores_case and any(side.keeps_capitals for side in sides):
+        raise PunnetError("Only one side was read with `ignore_case`, so their items would not match. Read both alike.")
     key = "code" if all(side.labels.codes is not None for side in sides) else "item"
     frames = [side.labels.to_frame().with_columns(start=side.spans[:, 0], stop=side.spans[:, 1]) for side in sides]
     named = pl.concat(frames, how="diagonal_relaxed")

@@ -81,6 +81,12 @@ class Baskets:
         return bool(self.details.get("options", {}).get("ignore_case"))
 
     @property
+    def keeps_capitals(self) -> bool:
+        """Whether `ignore_case` would have changed any item."""
+        names = self.labels.names.cast(pl.String)
+        return not self.ignores_case and bool((names != names.str.to_lowercase()).any())
+
+    @property
     def noun(self) -> str:
         """What one basket is to a reader: a basket, a row of a table, a document, a paragraph or a sentence."""
         if self.layout == "text":

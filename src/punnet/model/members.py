@@ -10,7 +10,7 @@ import polars as pl
 from punnet.errors import PunnetError
 from punnet.model.labels import Item, Labels
 from punnet.model.rows import Flags, offsets_of
-from punnet.model.taxonomy import Tree
+from punnet.model.taxonomy import SEPARATOR, Tree
 
 
 class Members:
@@ -33,15 +33,24 @@ class Members:
         if item not in self._matches:
             found = self._under(item)
             try:
-                found |= self._end_to_end.matching(item, option)
+                itself = self._end_to_end.matching(item, option)
+                # Inside one class, its name means the member of that name.
+                found = itself if len(self.groups) == 1 else found | itself
             except PunnetError:
                 if not found.any():
+                    self._check_inside(item, option)
                     raise
             self._matches[item] = {group: found[part] for group, part in self._slices.items()}
         return self._matches[item]
 
     def holders(self, item: Item, option: str) -> set[str]:
         return {group for group, found in self.matching(item, option).items() if found.any()}
+
+    def _check_inside(self, item: Item, option: str) -> None:
+        if self.tree is not None and (nodes := self.tree.named(item)):
+            path = SEPARATOR.join(self.tree.path(nodes[0]))
+            groups = f"the group {next(iter(self.groups))!r}" if len(self.groups) == 1 else "any tracked group"
+            raise PunnetError(f"`{option}` names {item!r} ({path}), which was never counted in {groups}.") from None
 
     def _under(self, item: Item) -> Flags:
         found, tree = np.zeros(len(self._end_to_end), np.bool_), self.tree

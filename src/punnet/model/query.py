@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, ClassVar
 
 from punnet.errors import PunnetError
 from punnet.model.labels import Items, as_list
@@ -26,6 +26,8 @@ class Query:
     max_results: int = MAX_RESULTS
     n_families: int = 1
     """How many searches share the chance of a false finding: one for each group of a stream."""
+    names_one_set: ClassVar[bool] = False
+    """Whether `containing` is the very set that is asked about, which users give as `items`."""
 
     def __post_init__(self) -> None:
         if self.min_support is not None and self.min_count is not None:

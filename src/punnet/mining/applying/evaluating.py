@@ -53,7 +53,9 @@ def share_out(findings: Findings, groups: Mapping[str, Baskets], unclear: Sequen
     def with_only(allowed: Flags) -> Flags:
         return np.asarray(np.diff(offsets_of(~allowed[ids])[offsets]) == 0)
 
-    named = frame["group"] if "group" in frame else pl.Series([str(findings.parameters.get("within"))])
+    # Outside a stream, `within` may reach below the class's own members.
+    within = None if "path" in items else findings.parameters.get("within")
+    named = frame["group"] if "group" in frame else pl.Series([str(within)])
     is_free = ~named.cast(pl.String).is_in(list(groups)).to_numpy() & ~with_only(
         items["item"].cast(pl.String).is_in(unclear).to_numpy()
     )

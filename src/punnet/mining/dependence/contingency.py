@@ -33,7 +33,7 @@ _TEST_COLUMNS = {
 
 @dataclass(frozen=True, kw_only=True)
 class ContingencyQuery(ControlledQuery):
-    """The set is `containing`."""
+    names_one_set = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

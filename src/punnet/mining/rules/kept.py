@@ -1,5 +1,6 @@
 """Rules from kept or reloaded itemsets, with no pass over the baskets."""
 
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from punnet.mining.rules.query import RuleQuery
 from punnet.mining.rules.question import Question
 from punnet.model.findings import Findings
 from punnet.model.labels import Labels, as_list
+from punnet.model.paths import PathLabels
 from punnet.model.rows import as_counts, as_ids, offsets_of
 from punnet.model.scope import Scope
 from punnet.words import counted
@@ -24,8 +26,10 @@ def rules_from_itemsets(kept: Findings, scope: Scope, query: RuleQuery) -> Findi
     options = [field.name for field in fields(scope)]
     for option in scope.given(*options):
         raise PunnetError(f"Kept itemsets cannot be counted anew: give `{option}` when mining them.")
-    mined, labels = kept.parameters, Labels.from_frame(kept.tables["items"])
     _check_whole(kept)
+    mined, labels = kept.parameters, Labels.from_frame(kept.tables["items"])
+    if "path" in (placed := kept.tables.get("paths", kept.tables["items"])):
+        labels = PathLabels.of(labels, placed["path"])
     least = query.least_count(kept.n_baskets) or mined["complete_from"]
     if least < mined["complete_from"]:
         raise _cannot_answer(
@@ -38,7 +42,11 @@ def rules_from_itemsets(kept: Findings, scope: Scope, query: RuleQuery) -> Findi
     cut_size = mined.get("max_size") if largest == mined.get("max_size") else None
     if cut_size == 1:
         raise _cannot_answer("are single items", "with a higher `max_size`")
-    excluding = [*as_list(query.excluding), *as_list(mined.get("excluding"))]
+    excluding = as_list(query.excluding)
+    for item in as_list(mined.get("excluding")):
+        with suppress(PunnetError):  # It may lie outside the class that was mined.
+            labels.matching(item, "excluding")
+            excluding.append(item)
     query = replace(query, min_support=None, min_count=least, excluding=list(dict.fromkeys(excluding)))
     if query.max_size is None and cut_size and cut_size >= (query.min_size or 0):
         query = replace(query, max_size=cut_size)
