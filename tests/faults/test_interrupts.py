@@ -24,7 +24,8 @@ progress.task = announced
 LIBRARY = """
 import punnet as pn
 try:
-    eval(sys.argv[1])
+    # Once a KeyboardInterrupt has left `eval` of a string, Python exits as if nothing had caught it.
+    eval(compile(sys.argv[1], "call", "eval"))
 except KeyboardInterrupt:
     print(len(pn.itemsets([["a", "b"]], min_count=1)))
 """
