@@ -62,7 +62,7 @@ def test_merge_adds_to_its_state_or_changes_nothing(capsys):
     assert run(["merge", "0.punnet", "1.punnet", "--state", "all.punnet"]) == 0
     before = Path("all.punnet").read_bytes()
     assert run(["merge", "2.punnet", "1.punnet", "--state", "all.punnet"]) == 2
-    assert "both have counted 1.csv" in capsys.readouterr().err
+    assert "both have counted rows of 1.csv" in capsys.readouterr().err
     assert Path("all.punnet").read_bytes() == before
     assert run(["merge", "all.punnet", "2.punnet", "--state", "all.punnet"]) == 0
     total = pn.Stream.load("all.punnet")

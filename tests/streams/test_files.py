@@ -4,6 +4,7 @@ import gzip
 import re
 import signal
 from random import Random
+from string import ascii_lowercase
 
 import polars as pl
 import pytest
@@ -154,7 +155,7 @@ def test_an_edited_or_shortened_copy_is_refused_here_and_in_a_merge(tmp_path):
     with pytest.raises(pn.PunnetError, match=r"b\.csv repeats rows of a\.csv"):
         stream.update(shorter)
     for path in (shorter, tmp_path / "a.csv"):
-        with pytest.raises(pn.PunnetError, match=r"both have counted a\.csv"):
+        with pytest.raises(pn.PunnetError, match=r"both have counted rows of a\.csv"):
             stream.merge(pn.Stream(**ORDERS).update(path))
 
 
@@ -183,6 +184,37 @@ def test_files_that_only_look_alike_are_all_counted(tmp_path):
     assert stream.update(standing_orders).n_baskets == 2 * n_baskets
     in_order = [written(tmp_path / f"{n}.txt", ["jam,tea\n"] * n + ["tea\n"] * 50, "") for n in (300, 400)]
     assert pn.Stream().update(in_order).n_baskets == 800
+
+
+def receipts(path, baskets, *, by_item=False):
+    """Their numbers start from 1 in every file."""
+    lines = [(item, number) for number, basket in enumerate(baskets, 1) for item in basket]
+    return written(path, [f"{n},{item}\n" for item, n in (sorted(lines) if by_item else lines)], "receipt,item\n")
+
+
+@pytest.mark.parametrize("key", ["receipt", ["file", "receipt"]])
+@pytest.mark.parametrize("alike", ["one best seller", "a bag in each", "a standing order"])
+def test_days_whose_receipts_start_alike_are_all_counted(tmp_path, monkeypatch, alike, key):
+    monkeypatch.undo()
+    random, stream = Random(3), pn.Stream(basket=key, item="item")
+    for day in range(8):
+        baskets = [random.sample(ITEMS, 3) for _ in range(300)]
+        if alike == "one best seller":
+            baskets = [["coffee" if random.random() < 0.98 else "tea"] for _ in baskets]
+        elif alike == "a bag in each":
+            baskets = [["1 bag", basket[0]] for basket in baskets]
+        else:
+            baskets[0] = [letter * 3 for letter in ascii_lowercase] + ITEMS + ["x", "y"]
+        stream.update(receipts(tmp_path / f"{day}.csv", baskets, by_item=alike == "a bag in each"))
+    assert stream.n_baskets == 2400
+
+
+def test_an_export_that_starts_with_the_end_of_the_last_is_refused(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    lines = order_lines(Random(2), ITEMS, 1000)
+    stream = pn.Stream(**ORDERS).update(written(tmp_path / "a.csv", lines[: len(lines) * 6 // 10]))
+    with pytest.raises(pn.PunnetError, match="repeats rows"):
+        stream.update(written(tmp_path / "b.csv", lines[len(lines) * 4 // 10 :]))
 
 
 def saved_as(path, lines):

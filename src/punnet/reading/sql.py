@@ -67,8 +67,9 @@ class Sql:
         words = [text.lower() for kind, text in self.tokens if kind == "word"]
         if "over" in words or (self.option == "where" and any(map(_AGGREGATE.fullmatch, words))):
             raise PunnetError(
-                f"`{self.option}` {shortened(self.source, 200)} looks at all rows at once, which neither a stream "
-                "nor Spark can do here. Work out that figure first, or filter the rows beforehand."
+                f"`{self.option}` {shortened(self.source, 200)} has a window or an aggregate that may look at all "
+                "rows at once, which neither a stream nor Spark can do. Work out that figure first, or filter the "
+                "rows beforehand."
             )
 
     def evaluate(self, cells: Cells, baskets: Ids | None = None, wanted: Kind | None = None) -> pl.Series:

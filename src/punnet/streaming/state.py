@@ -253,7 +253,7 @@ class State:
     def overlap_with(self, other: "State") -> str | None:
         """Why the two are known to hold some of the same baskets, if they are."""
         if (name := shared_file(self.files, other.files)) is not None:
-            return f"both have counted {name}, whose baskets would count twice"
+            return f"both have counted rows of {name}, whose baskets would count twice"
         if set(self.origins) & set(other.origins):
             return "some baskets are in both, from a copy or an earlier merge"
         return None

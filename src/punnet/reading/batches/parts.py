@@ -14,10 +14,11 @@ from punnet.model.baskets import Baskets
 from punnet.reading.cells import Cells
 from punnet.reading.layouts.choice import choose_layout
 from punnet.reading.layouts.lines import settle_cell_separator
-from punnet.reading.names import find_columns
+from punnet.reading.names import find_columns, match_column
 from punnet.reading.options import ReadOptions
 from punnet.reading.pipeline import build
 from punnet.reading.selection import Selection
+from punnet.reading.sources import FILE
 from punnet.reading.table import Table, selected, stacked
 
 ROW = "\x1frow"
@@ -50,6 +51,8 @@ class Parts:
 
     def __init__(self, table: Table, options: ReadOptions, levels: Sequence[str] = ()) -> None:
         """`levels` are columns of classes that the baskets must be able to tell of."""
+        if FILE in options.basket and not match_column(FILE, table.columns):  # No basket spans two files anyway.
+            options = replace(options, basket=[key for key in options.basket if key != FILE] or options.basket)
         selection = Selection(table, options)
         layout = choose_layout(selection)
         options.check_fit(layout)
@@ -84,7 +87,7 @@ class Parts:
             yield block.with_columns(pl.int_range(n_rows, n_rows + block.height, eager=True).alias(ROW))
             n_rows += block.height
 
-    def opening(self, n_rows: int) -> list[str]:
+    def opening(self, n_rows: int) -> list[list[str]]:
         """The first rows as text, by only what makes their baskets, so that another format gives the same."""
         columns = self._identifying or self.table.own_columns
         rows = pl.DataFrame()
@@ -97,7 +100,7 @@ class Parts:
             with suppress(PunnetError):  # Later rows may settle what these dates leave open.
                 if cells.is_dates(column):
                     rows = rows.with_columns(cells.dates(column).dt.date().alias(column))
-        return ["\t".join(str(cell).strip().lower().removesuffix(".0") for cell in row) for row in rows.rows()]
+        return [[str(cell).strip().lower().removesuffix(".0") for cell in row] for row in rows.rows()]
 
     def witness(self, rows: pl.DataFrame) -> None:
         """Keep a spread of these order lines, without their keys.
