@@ -161,7 +161,7 @@ def test_a_picked_item_may_hold_the_joiner():
 
 
 @pytest.mark.parametrize("option", ["excluding", "containing", "antecedent", "consequent"])
-@pytest.mark.parametrize("name", ["B", "B > B", "d", "D"])
+@pytest.mark.parametrize("name", ["B", "B > B", "B/C", "d", "D"])
 @pytest.mark.parametrize("level", ["all", "item"])
 def test_rules_from_kept_itemsets_take_a_class_as_those_from_baskets_do(option, name, level):
     baskets = spelled(ab=3, ad=4, c=5, cd=2, abc=1)
@@ -182,4 +182,39 @@ def test_a_typed_basket_may_name_products_and_classes():
         return rules.recommend(list(basket), taxonomy=taxonomy).to_polars().select("item", "score").rows()
 
     assert suggested("name of a") == suggested("a") == suggested("a", "B > B") == [("name of d", 1.0)]
-    assert suggested("B > B", "nonsense") == [("name of d", 1.0)]
+    assert suggested("B > B", "nonsense") == suggested("B/B") == suggested("B > B > a") == [("name of d", 1.0)]
+    with pytest.raises(pn.PunnetError, match="Did you mean 'name of a'"):
+        suggested("naem of a")
+
+
+@pytest.mark.parametrize("within", ["root", "(root)", "B/B"])
+def test_a_group_is_rechecked_however_it_was_spelt(within):
+    taxonomy = pn.Taxonomy.read(SHOP.with_columns(sku=pl.Series([*"BbcD"])), item="sku", levels=["department", "aisle"])
+    stream = pn.Stream(taxonomy).update(spelled(Bb=3, BD=4, c=5))
+    judged = pn.itemsets(stream, within=within, min_count=1).evaluate(stream).to_polars()
+    assert judged["new_count"].to_list() == judged["old_count"].to_list()
+
+
+def test_a_named_set_may_not_leave_open_whether_it_is_of_classes():
+    taxonomy = pn.Taxonomy.read(SHOP.with_columns(sku=pl.Series([*"abCd"])), item="sku", levels=["department", "aisle"])
+    stream = pn.Stream(taxonomy).update(spelled(aC=3, b=4, d=2))
+    with pytest.raises(pn.PunnetError, match="'C', which is ambiguous"):
+        pn.contingency(stream, ["B > B", "C"])
+    assert pn.contingency(stream, ["B > B", "B > C"]).to_polars()["observed"].to_list() == [2, 4, 0, 3]
+
+
+def test_groups_are_compared_by_path():
+    products = pl.DataFrame({"sku": [*"adfe"], "department": [*"BDDB"], "aisle": [*"CEEE"]})
+    taxonomy, wider = (pn.Taxonomy.read(products[:n], item="sku", levels=["department", "aisle"]) for n in (3, 4))
+    old, new = pn.Stream(taxonomy).update(spelled(d=50, f=50, a=50)), pn.Stream(wider).update(spelled(df=50, a=100))
+    assert pn.compare(old, new).to_polars().select("group", "items").rows() == [("D > E", ["d", "f"])]
+    with pytest.raises(pn.PunnetError, match="Only one of these states has a `taxonomy`"):
+        pn.compare(old, pn.Stream().update(spelled(df=5)))
+
+
+@pytest.mark.parametrize(("control", "is_said"), [("size", True), ("none", False)])
+def test_size_control_is_said_to_blind_a_group_of_two(control, is_said):
+    stream = pn.Stream().track("a + b").update(spelled(ab=50, c=50))
+    found = pn.dependencies(stream, within="a + b", control=control)
+    assert len(found) == (not is_said)
+    assert any(sentence.startswith("In a group of two") for sentence in found.summary) == is_said

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,7 @@ from punnet.model.paths import PathLabels
 from punnet.model.placement import place
 from punnet.model.rows import Ids, make_rows
 from punnet.model.scope import Scope
-from punnet.model.taxonomy import Tree
+from punnet.model.taxonomy import UNCATALOGUED, Tree
 from punnet.reading.sources import are_paths
 from punnet.reading.taxonomy_recipe import Recipe
 from punnet.streaming.tracking import JOINER
@@ -114,7 +115,8 @@ def _coverage(findings: Findings, frame: pl.DataFrame, n_baskets: int) -> Iterat
 
 
 def _unknown(baskets: Baskets, ids: Ids, advice: str) -> Iterator[str]:
-    if len(names := baskets.labels.names.filter(ids == UNKNOWN)):
+    names = baskets.labels.names.filter(ids == UNKNOWN)
+    if len(names := names.filter(names.cast(pl.String) != UNCATALOGUED)):
         examples = listed([repr(name) for name in names.head(3)])
         yield f"Passed over {counted(len(names), 'item')} unknown to the result, such as {examples}.{advice}"
 
@@ -195,6 +197,9 @@ def _parts_of_stream(findings: Findings, stream: "Stream", scope: Scope) -> list
             paths = {name: view.paths(view.find(name)) for name in groups}
         placed = {name: replace(own, labels=PathLabels.of(own.labels, paths[name])) for name, own in groups.items()}
         return share_out(findings, placed, [])
+    if "paths" in findings.tables and (within := findings.parameters.get("within")):
+        with stream.viewing() as view, suppress(PunnetError):  # Another group may yet hold the items.
+            findings = replace(findings, parameters={**findings.parameters, "within": view.names[view.find(within)]})
     unclear = [] if tree is None else tree.names.filter(tree.names.is_duplicated()).to_list()
     return share_out(findings, groups, unclear)
 
@@ -224,13 +229,23 @@ def _typed_with_classes(recommender: Recommender, read: Baskets, tree: Tree, thr
     """One basket, which beside the catalogue's codes may name the result's own items and classes."""
     findings, ids = recommender.findings, recommender.match(read)
     is_listed = tree.nodes_of(read.labels, ignore_case=bool(findings.parameters.get("ignore_case"))) >= 0
+    names = read.labels.names.cast(pl.String).to_list()
+    for typed in np.flatnonzero(~is_listed & (ids == UNKNOWN)):
+        # It may be a path. A bare name in another letter case is not taken, as it would not be in a file.
+        if len(nodes := tree.named(names[typed])) == 1 and len(names[typed]) > len(tree.names[nodes[0]]):
+            if tree.is_item[nodes[0]]:
+                names[typed], is_listed[typed] = tree.names[nodes[0]], True
+            elif (path := tree.path(nodes[0])) in (paths := recommender.items["path"].to_list()):
+                ids[typed] = paths.index(path)
     is_own = ~is_listed & (ids != UNKNOWN)
-    if not is_own.any():
-        return _with_classes(findings, read, tree, threads)
+    if not (is_own | is_listed).any():
+        return read
     labels = PathLabels.of(recommender.labels, recommender.items["path"])
     frames = [labels.to_frame().filter(labels.at_or_above(np.isin(np.arange(len(labels)), ids[is_own])))]
-    if rest := read.labels.names.filter(~is_own).to_list():
+    if rest := list(compress(names, ~is_own)):
         lifted = _with_classes(findings, as_baskets([rest]), tree if is_listed.any() else None, threads)
+        if not is_own.any():
+            return lifted
         frames.append(lifted.labels.to_frame())
     held = pl.concat(frames, how="diagonal_relaxed")
     rows = make_rows([0, held.height], np.arange(held.height), [1])

@@ -106,14 +106,12 @@ def compare(
 
 def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: Scope, query: ChangeQuery) -> Findings:
     _check_apart(old, old_scope, new, new_scope)
-    before, after = dict(old.groups(old_scope)), dict(new.groups(new_scope))
-    for side, groups in (("old", before), ("new", after)):
-        if not any(baskets.n_baskets for baskets in groups.values()):
-            raise PunnetError(
-                f"There are no {side} baskets to compare. Count some, or widen `{side}_since` and `{side}_until`."
-            )
-    one_sided = sorted(before.keys() ^ after.keys())
-    if not (after := {name: baskets for name, baskets in after.items() if name in before}):
+    if (old.taxonomy is None) != (new.taxonomy is None):
+        raise PunnetError("Only one of these states has a `taxonomy`, so their groups do not match. Count both alike.")
+    olds, news = _groups_of(old, old_scope, "old"), _groups_of(new, new_scope, "new")
+    one_sided = sorted((olds | news)[group][0] for group in olds.keys() ^ news.keys())
+    before = {name: olds[group][1] for group, (name, _) in news.items() if group in olds}
+    if not (after := {name: baskets for name, baskets in news.values() if name in before}):
         raise PunnetError("The two states track no group in common, so there is nothing to compare.")
 
     def search(name: str, baskets: Baskets, own_query: ChangeQuery) -> Findings:
@@ -128,6 +126,16 @@ def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: 
     if one_sided:
         said.append(f"Left out {counted(len(one_sided), 'group')} counted on one side only: {quoted(one_sided, 3)}.")
     return replace(findings, summary=(*said, *findings.summary))
+
+
+def _groups_of(stream: "Stream", scope: Scope, side: str) -> dict[frozenset[str], tuple[str, Baskets]]:
+    groups = stream.groups(scope)
+    if not any(baskets.n_baskets for _, baskets in groups):
+        raise PunnetError(
+            f"There are no {side} baskets to compare. Count some, or widen `{side}_since` and `{side}_until`."
+        )
+    with stream.viewing() as view:
+        return {view.identity(view.find(name)): (name, baskets) for name, baskets in groups}
 
 
 def _for_group(query: ChangeQuery, labels: Labels) -> ChangeQuery:

@@ -27,6 +27,10 @@ GroupSearch = Callable[[str, Baskets, AnyQuery], Findings]
 
 _WORTH_THREADS = 1 << 14
 """Most of a taxonomy's groups have fewer entries, and are searched in less time than threads take to start."""
+_TWO_MEMBERS = (
+    "In a group of two, a basket's size already says whether they are together, so the controlled test can find "
+    'nothing. Use `control="none"`, or `track` them with more items.'
+)
 
 
 def mine_groups(
@@ -45,6 +49,9 @@ def mine_groups(
     if len(groups) == 1 and (scope.within is not None or tree is None):
         return _search_one(relevant[0], groups[relevant[0]], members, query, search)
     if query.names_one_set:
+        for item in as_list(query.containing):
+            if tree is not None and len(tree.named(item)) > 1:
+                tree.find(item, "items")  # Refuses it: the choice of a group must not settle what it means.
         name = max(relevant, key=lambda name: (_fits(groups[name], query), groups[name].n_baskets))
         findings = _search_one(name, groups[name], Members({name: groups[name].labels}, tree), query, search)
         return replace(findings, summary=(f"Counted in the group {name!r}.", *findings.summary))
@@ -81,6 +88,8 @@ def _search_one(
     if len(members.groups) > 1 and len(baskets.rows.items) < _WORTH_THREADS:
         query = replace(query, threads=1)
     findings = search(name, replace(baskets, labels=members.labels_of(name)), query)
+    if len(baskets.labels) == 2 and "size" in as_list(findings.parameters.get("control")):
+        findings = replace(findings, summary=(*findings.summary, _TWO_MEMBERS))
     if members.tree is None or findings.kind != "dependencies":
         return findings
     # Children of one class inherit nothing from it, and a stream counts no pairs above hand-picked nodes.

@@ -1,5 +1,6 @@
 """Labels that know their items' paths, for where the taxonomy itself is not at hand."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -14,6 +15,8 @@ from punnet.model.taxonomy import SEPARATOR
 from punnet.words import quoted
 
 Line = tuple[str, ...]
+
+_STEP = re.compile(r"\s*[>/]\s*")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,9 +50,14 @@ class PathLabels(Labels):
 
     def _called(self, item: Item, spelt: Callable[[str], str]) -> set[Line]:
         """The nodes whose whole path is `item`, or else those whose path ends in it."""
-        steps = spelt(str(item)).strip().split(SEPARATOR)
-        found = {node for node in _nodes_of(self._lines()) if [*map(spelt, node[-len(steps) :])] == steps}
-        return {node for node in found if len(node) == len(steps)} or found
+        wanted = _STEP.sub("/", spelt(str(item)).strip())
+        found = [
+            (node, start)
+            for node in _nodes_of(self._lines())
+            for start in range(len(node))
+            if _STEP.sub("/", spelt("/".join(node[start:]))) == wanted
+        ]
+        return {node for node, start in found if start == 0} or {node for node, _ in found}
 
     def _lines(self, chosen: Flags | None = None) -> list[Line]:
         return list(map(tuple, (self.paths if chosen is None else self.paths.filter(chosen)).to_list()))

@@ -73,6 +73,11 @@ class View:
         members = self.tally.groups[number].members
         return bool(members.picked), members.parent, self.names[number]
 
+    def identity(self, number: int) -> frozenset[str]:
+        """What a group is in any stream. Its name is only as long as its namesakes in this one make it."""
+        members = self.tally.groups[number].members
+        return frozenset(map(self.state.nodes.path, members.picked or [members.parent]))
+
     def find(self, within: object) -> int:
         if isinstance(within, str) and within in self._numbers:
             return self._numbers[within]
