@@ -58,6 +58,17 @@ def test_counts_equal_figure_2_for_any_split_merge_order_and_reloading(seed):
 
 
 @pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("n_groups", [15, 16, 17, 70])
+def test_many_small_groups_that_share_their_items(n_groups):
+    random, items = Random(n_groups), [*"abcdefghijklmnopqr"]
+    picks = [sorted(random.sample(items, random.choice([2, 3, 4, 5]))) for _ in range(n_groups - 1)] + [items[:16]]
+    baskets = random_baskets(random, items, 100, 6)
+    stream = pn.Stream(track=picks).update(baskets)
+    for pick in picks:
+        assert subset_counts(group(stream, " + ".join(pick))) == figure_2(baskets, {item: {item} for item in pick})
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("width", [1, 16, 17, 64, 65, 300])
 def test_with_no_taxonomy_the_items_are_the_group(width):
     random = Random(width)

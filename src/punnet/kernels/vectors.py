@@ -13,12 +13,12 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from punnet.model.rows import Counts, Floats
+from punnet.model.rows import Counts, Floats, Ids
 
 BLOCK = 8
 """Every bitmap's width is a multiple of this many words."""
 LANES = 16
-"""How many values `insert_short` reads and writes."""
+"""How many values `insert_short` and `unite` read and write."""
 SPAN = 4 * BLOCK
 """How many sums `convolve_span` writes."""
 
@@ -99,6 +99,23 @@ def _convolve_span(typing_context: Any, weights: Any, source: Any, at: Any, targ
     return types.none(weights, source, types.int64, target, types.int64), generate
 
 
+def _unite(typing_context: Any, bits: Any, places: Any, items: Any, union: Any, start: Any, stop: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, places, items, union = (
+            context.make_array(signature.args[i])(context, builder, arguments[i]).data for i in range(4)
+        )
+        vector = ir.VectorType(ir.IntType(16), LANES)
+        total = cgutils.alloca_once_value(builder, vector([0] * LANES))
+        with cgutils.for_range_slice(builder, arguments[4], arguments[5], _WORD(1)) as (entry, _):
+            place = builder.load(builder.gep(places, [builder.load(builder.gep(items, [entry]))]))
+            own = builder.load(builder.bitcast(builder.gep(bits, [place]), vector.as_pointer()), align=2)
+            builder.store(builder.or_(builder.load(total), own), total)
+        builder.store(builder.load(total), builder.bitcast(union, vector.as_pointer()), align=2)
+        return context.get_dummy_value()
+
+    return types.none(bits, places, items, union, types.int64, types.int64), generate
+
+
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -127,6 +144,13 @@ convolve_span = cast(Callable[[Floats, Floats, int, Floats, int], None], intrins
 
 for i in range(SPAN):
     target[to + i] = sum(weights[k] * source[at + i - k] for k in range(len(weights)))
+"""
+unite = cast(Callable[[NDArray[Any], Ids, Ids, NDArray[Any], int, int], None], intrinsic(_unite))
+"""`unite(bits, places, items, union, start, stop)` joins some items' `LANES` masks of 16 bits:
+
+union[:LANES] = 0
+for item in items[start:stop]:
+    union[:LANES] |= bits[places[item] : places[item] + LANES]
 """
 prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 """Start to bring `array[index]` into the cache."""

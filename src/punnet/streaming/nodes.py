@@ -24,8 +24,8 @@ class Nodes:
     def __init__(self, tree: Tree | None, *, ignore_case: bool) -> None:
         self.tree, self._ignore_case = tree, ignore_case
         self.names: list[str] = [""] if tree is None else [*tree.names.to_list(), UNCATALOGUED]
-        self._parents: list[int] = [-1] if tree is None else [*tree.parents.tolist(), ROOT]
-        self._parent_array = as_ids(self._parents)
+        self._parent_array = as_ids([-1] if tree is None else np.append(tree.parents, ROOT))
+        self._parents: list[int] = self._parent_array.tolist()
         self.n_fixed = len(self.names)
         self.strays = self.n_fixed - 1
         """The class of the items that the taxonomy lacks."""

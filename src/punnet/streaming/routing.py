@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from punnet.kernels.streaming import projection
-from punnet.kernels.streaming.projection import NARROW, POSITION_BITS, Links, Seats
+from punnet.kernels.streaming.projection import BANK, NARROW, POSITION_BITS, Links, Masks, Seats
 from punnet.kernels.streaming.table import Patterns
 from punnet.model.rows import Counts, Flags, Ids, Rows, as_ids, offsets_of
 from punnet.model.taxonomy import ROOT, depths_of
@@ -19,18 +19,22 @@ from punnet.workers import run_pieces, thread_count
 MOST_CELLS = 1 << 18
 """The arrays of all narrow groups stay in a core's cache. Groups beyond that go the way of wide ones."""
 
+_MOST_LANES = 4 * BANK
 _LEAST_THREAD_ENTRIES = 1 << 15
+# Lanes a power of two apart would have their commonest patterns fight over the same few cache lines.
+_STAGGER = 40
 # Keeps two threads' small scratch arrays off one cache line.
 _PADDING = 32
 
 
 class Lanes(NamedTuple):
-    """Lane l, counting from 1, is the group `groups[l - 1]`, and has the cells from `bases[l]`."""
+    """Lane l is the group `groups[l]`, and has the cells from `bases[l]`. Lanes of no group fill the last bank."""
 
     groups: Counts
     bases: Ids
-    words: Counts
-    """For each node, its links to lanes as the kernel takes them."""
+    places: Ids
+    """Where each node's bits start in a bank. It shares those of the nearest at or above it that sits in a lane."""
+    banks: list[Masks]
 
 
 class Routing:
@@ -47,21 +51,22 @@ class Routing:
     @cached_property
     def _lanes(self) -> Lanes:
         """The narrow groups highest in the taxonomy, which are touched most often."""
-        groups = np.flatnonzero((self.widths > 0) & (self.widths <= NARROW))
-        groups = groups[np.argsort(depths_of(self._parents)[self._classes[groups]], kind="stable")]
-        groups = groups[np.cumsum(1 << self.widths[groups]) <= self._most_cells][: projection.MOST_LANES]
-        while True:
-            ranges, seats = self._links(np.flatnonzero(np.isin(self._seats.groups, groups)))
-            owners = np.repeat(np.arange(self.n_nodes), ranges[:, 1] - ranges[:, 0])
-            places, linked = np.arange(len(seats)) - ranges[owners, 0], self._seats.groups[seats]
-            if not len(surplus := linked[places >= projection.LINKS_A_WORD]):
-                break
-            groups = groups[~np.isin(groups, surplus)]
-        lane_of, words = np.zeros(len(self.widths), np.int64), np.zeros(self.n_nodes, np.int64)
-        lane_of[groups] = np.arange(len(groups)) + 1
-        links = lane_of[linked] << POSITION_BITS | (seats - self._first_seats[linked])
-        np.add.at(words, owners, links << projection.LINK_BITS * places)
-        return Lanes(groups, as_ids(offsets_of(np.append(0, 1 << self.widths[groups]))), words)
+        groups, depths = np.flatnonzero((self.widths > 0) & (self.widths <= NARROW)), depths_of(self._parents)
+        groups = groups[np.argsort(depths[self._classes[groups]], kind="stable")]
+        groups = groups[np.cumsum(1 << self.widths[groups]) <= self._most_cells][:_MOST_LANES]
+        widths = np.pad(self.widths[groups], (0, -len(groups) % BANK))
+        lanes = np.repeat(np.arange(len(widths)), widths)
+        positions = np.arange(len(lanes)) - offsets_of(widths)[lanes]
+        seated, own = np.unique(self._seats.nodes[self._first_seats[groups[lanes]] + positions], return_inverse=True)
+        kinds, bits = np.zeros(self.n_nodes, np.int32), np.zeros((len(seated) + 1, len(widths)), np.uint16)
+        kinds[seated], bits[own + 1, lanes] = np.arange(len(seated)) + 1, 1 << positions
+        for depth in range(1, depths.max() + 1):
+            level = np.flatnonzero(depths == depth)
+            here, above = kinds[level], kinds[self._parents[level]]
+            bits[here[here > 0]] |= bits[above[here > 0]]
+            kinds[level] = np.where(here > 0, here, above)
+        banks = [bits[:, first : first + BANK].ravel() for first in range(0, len(widths), BANK)]
+        return Lanes(groups, as_ids(offsets_of((1 << widths) + _STAGGER)), kinds * BANK, banks)
 
     @cached_property
     def narrow(self) -> Flags:
@@ -95,20 +100,22 @@ class Routing:
 
     def count_narrow(self, rows: Rows, nodes: Ids | None, period: int, threads: int | None) -> Patterns:
         """The distinct patterns of `rows` in the narrow groups. See `for_items` for `nodes`."""
-        lane_groups, bases, words = self._lanes
-        words = words if nodes is None else words[nodes]
+        lane_groups, bases, places, banks = self._lanes
+        places = places if nodes is None else places[nodes]
 
         def count(block: tuple[int, int]) -> Counts:
-            masks, cells = np.zeros(len(bases) + _PADDING, np.int32), np.zeros(bases[-1], np.int64)
-            projection.count_narrow(rows_between(rows, *block), words, bases, masks, cells)
+            masks, cells = np.zeros(BANK + _PADDING, np.uint16), np.zeros(bases[-1], np.int64)
+            for bank, bits in enumerate(banks):
+                projection.count_narrow(rows_between(rows, *block), places, bits, bases[bank * BANK :], masks, cells)
             return cells
 
         cells, *others = run_pieces(count, _blocks(rows, threads), threads, "Counting")
         for other in others:
             cells += other
+        cells[bases[:-1]] = 0  # Baskets that do not touch a group follow from its total.
         used = np.flatnonzero(cells)
         lanes = np.searchsorted(bases, used, "right") - 1
-        masks, groups = (used - bases[lanes]).astype("<u2"), lane_groups[lanes - 1]
+        masks, groups = (used - bases[lanes]).astype("<u2"), lane_groups[lanes]
         bits = np.flatnonzero(np.unpackbits(masks.view(np.uint8), bitorder="little").view(np.bool_))
         owners = bits >> POSITION_BITS
         members = self._seats.nodes[self._first_seats[groups][owners] + (bits & (NARROW - 1))]

@@ -113,7 +113,8 @@ class Tally:
             self._add(routing.count_narrow(part, nodes, period, threads), chosen)
             self.totals[period][chosen] += part.weights.sum()
             self.keep_to_budget()
-        self._count_wide(routing, routing.wide_links, rows, nodes, periods, only & ~routing.narrow, threads)
+        if (wide := only & ~routing.narrow).any():
+            self._count_wide(routing, routing.wide_links, rows, nodes, periods, wide, threads)
 
     def _count_wide(
         self, routing: Routing, links: Links, rows: Rows, nodes: Ids | None, periods: Ids, only: Flags,

@@ -1,22 +1,25 @@
-"""Cut each basket down to the groups that it touches. A group that it does not touch costs nothing."""
+"""Cut each basket down to the groups that it touches."""
 
 from typing import NamedTuple
 
-from punnet.kernels.bits import lowest_bit
+import numpy as np
+from numpy.typing import NDArray
+
 from punnet.kernels.compile import kernel
 from punnet.kernels.streaming.table import PERIOD_BITS, Patterns
+from punnet.kernels.vectors import LANES, unite
 from punnet.model.rows import Counts, Ids, Rows
 
 POSITION_BITS = 4
 NARROW = 1 << POSITION_BITS
 """The most members of a group that is counted in an array. Such a group is called a lane."""
-MOST_LANES = 63
-LINK_BITS = 10
-LINKS_A_WORD = 6
+BANK = LANES
+"""How many lanes one pass over the baskets counts."""
 
-# An index masked with one of these cannot be negative, which spares Numba's test for that.
+# An index masked with this cannot be negative, which spares Numba's test for that.
 _SHORT = (1 << 31) - 1
-_LONG = (1 << 62) - 1
+
+Masks = NDArray[np.uint16]
 
 
 class Links(NamedTuple):
@@ -34,27 +37,16 @@ class Seats(NamedTuple):
 
 
 @kernel
-def count_narrow(rows: Rows, words: Counts, bases: Ids, masks: Ids, cells: Counts) -> None:
-    """Make one increment for each basket and touched lane: at the lane's base plus the basket's bit pattern.
+def count_narrow(rows: Rows, places: Ids, bits: Masks, bases: Ids, masks: Masks, cells: Counts) -> None:
+    """Make one increment for each basket and lane of a bank: at the lane's base plus the basket's bit pattern.
 
-    `words[item]` packs the item's links, each a lane's number from 1 above a bit position. One load an
-    item, and the touched lanes in a register, are what make this quick. `masks` are 0 before and after.
+    An item's bits in each lane start at `bits[places[item]]`. Counting empty patterns too is quicker than a branch.
     """
     for row in range(len(rows.weights)):
-        touched = 0
-        for entry in range(rows.offsets[row] & _LONG, rows.offsets[row + 1] & _LONG):
-            word = words[rows.items[entry] & _SHORT]
-            while word:
-                lane = word >> POSITION_BITS & MOST_LANES
-                masks[lane] |= 1 << (word & (NARROW - 1))
-                touched |= 1 << lane
-                word >>= LINK_BITS
+        unite(bits, places, rows.items, masks, rows.offsets[row], rows.offsets[row + 1])
         weight = rows.weights[row]
-        while touched:
-            lane = lowest_bit(touched)
-            touched &= touched - 1
-            cells[(bases[lane] + masks[lane]) & _SHORT] += weight
-            masks[lane] = 0
+        for lane in range(BANK):
+            cells[(bases[lane] & _SHORT) + masks[lane]] += weight
 
 
 @kernel
