@@ -48,12 +48,12 @@ def gather(
 ) -> None:
     """Give `level` the columns that are frequent in its rows, which hold `room` entries in all.
 
-    Items ranked before the last on the path are candidates. The entries stay in the level's words.
+    Items ranked before the last on the path are candidates. The columns' entries stay in the level's words.
     """
     item, listed = path[level.length - 1], words[level.listed : level.listed + level.n_rows]
-    entries, touched = words[level.bottom :], words[level.bottom + room :]
-    limit = item if search.kind == ALL else len(tally)
-    n_entries = n_touched = 0
+    entries, frequent = words[level.bottom :], words[level.bottom + room :]
+    limit, least = item if search.kind == ALL else len(tally), search.least
+    n_entries = n_frequent = 0
     for place in range(len(listed)):
         row = holder_at(rows, listed, place)
         weight = rows.weights[row] if search.n_weights else 1
@@ -63,22 +63,36 @@ def gather(
                 break
             entries[np.uintp(n_entries)] = place << 32 | other
             n_entries += 1
-            touched[np.uintp(n_touched)] = other
-            n_touched += tally[other] == 0
+            lacking = least - tally[other]
             tally[other] += weight
-    level.top = level.bottom + n_entries
+            if np.uintp(lacking - 1) < np.uintp(weight):  # It has just become frequent.
+                frequent[n_frequent] = other
+                n_frequent += 1
     search.work += 4 * n_entries + 32 * len(listed)
     for held in path[: level.length]:
         tally[max(held, ~held)] = 0
-    end, least = level.witnesses, search.least
+    level.n_read, level.top = n_entries, level.bottom + _keep_frequent(entries[:n_entries], least, tally)
+    end = level.witnesses
     for wants_candidates in range(search.kind == ALL, 2):
         level.candidates = end
-        for other in touched[:n_touched]:
+        for other in frequent[:n_frequent]:
             count, column = tally[other & _ITEM], columns[np.uintp(end)]
             column.item, column.count = other, count
             end += ((other < item) == wants_candidates) & (count >= least)
             tally[other & _ITEM] = 0 if wants_candidates else count
     level.end = end
+
+
+@inner
+def _keep_frequent(entries: Counts, least: int, tally: Counts) -> int:
+    """Move the frequent items' entries to the front and say how many they are. The others' tallies go back to 0."""
+    n_kept = 0
+    for entry in entries:
+        count = tally[entry & _ITEM]
+        entries[np.uintp(n_kept)] = entry
+        n_kept += count >= least
+        tally[entry & _ITEM] = count * (count >= least)
+    return n_kept
 
 
 @inner
@@ -90,7 +104,7 @@ def choose_form(search: Record, level: Record, columns: Records) -> int:
     in_bitmaps, in_lists = (n_columns + 1) * width, 0
     for j in range(level.candidates, level.end):
         in_lists += min(columns[j].count, n_rows)
-    n_entries = level.top - level.bottom
+    n_entries = level.n_read
     # Rough cycles for the next level: intersect every two columns, or read the rows of each candidate.
     intersecting = in_bitmaps + n_candidates * (n_columns - n_candidates / 2) * (8 + 1.5 * width / BLOCK)
     reading = in_lists * (48 + 8 * n_entries / n_rows)

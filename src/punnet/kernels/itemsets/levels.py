@@ -26,11 +26,11 @@ def intersect(
         count = and_count(source, bitmap, columns[j].at, words, top, shifts, width)
         if count == level.count and j < chosen and not search.nested:
             return False
-        column = columns[end]
-        column.item, column.count, column.at = columns[j].item, count, top
-        frequent = count >= least
-        end += frequent
-        top += frequent * width
+        if count >= least:
+            column = columns[end]
+            column.item, column.count, column.at = columns[j].item, count, top
+            end += 1
+            top += width
     level.end, level.top, level.width, level.shifts = end, top, width, shifts
     return True
 

@@ -59,6 +59,7 @@ LEVEL = _integers(
     "shifts",  # where to find, for each word of a bitmap, log2 of the weight of its rows
     "listed",  # where the parent's column lists this level's rows, if it does
     "n_rows",
+    "n_read",  # the entries that were read from them
     "bottom",  # the level owns words [bottom, top)
     "top",
     "repack_at",  # the `work` after which merging equal rows is likely to pay
