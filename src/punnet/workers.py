@@ -3,10 +3,12 @@
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import ContextVar, copy_context
+from itertools import pairwise
 from pathlib import Path
 from threading import Event
 from typing import TypeVar
@@ -74,6 +76,28 @@ def checkpoint() -> None:
     abandoned = _abandoned.get()
     if abandoned is not None and abandoned.is_set():
         raise _Abandoned
+
+
+def run_in_stretches(work: Callable[[int], object], n_pieces: int, threads: int | None, description: str) -> None:
+    """`work(i)` for pieces that fill new arrays in order, each thread keeping far from the others.
+
+    Threads that touched a new huge page at once would each clear one, which costs more than most kernels do.
+    """
+    n_threads = max(1, min(thread_count(threads), n_pieces))
+    cuts = [n_pieces * part // n_threads for part in range(n_threads + 1)]
+    stretches = [deque(range(start, stop)) for start, stop in pairwise(cuts)]
+
+    def work_through(own: deque[int]) -> None:
+        # With its own done, a thread helps at the far end of the longest that is left.
+        while left := own or max(stretches, key=len):
+            try:
+                piece = left.popleft() if left is own else left.pop()
+            except IndexError:  # Another thread took the last.
+                continue
+            checkpoint()
+            work(piece)
+
+    run_pieces(work_through, stretches, threads, description)
 
 
 def run_pieces(

@@ -13,12 +13,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from punnet.kernels.compile import inlined
 from punnet.model.rows import Counts, Floats, Ids
 
 BLOCK = 8
 """Every bitmap's width is a multiple of this many words."""
 LANES = 16
-"""How many values `insert_short` and `unite` read and write."""
+"""How many values `unite` and the operations on short sets read and write."""
 SPAN = 4 * BLOCK
 """How many sums `convolve_span` writes."""
 
@@ -76,6 +77,33 @@ def _insert_short(typing_context: Any, value: Any, values: Any, start: Any, to: 
         return context.get_dummy_value()
 
     return types.none(values.dtype, values, types.int64, types.int64, types.int64), generate
+
+
+def _remove_short(typing_context: Any, value: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        value, data = arguments[0], context.make_array(values)(context, builder, arguments[1]).data
+        compare = builder.icmp_signed if values.dtype.signed else builder.icmp_unsigned
+        vector, lanes = ir.VectorType(value.type, LANES), ir.VectorType(cgutils.int32_t, LANES)
+        old = builder.load(place := builder.bitcast(data, vector.as_pointer()), align=1)
+        following = builder.shuffle_vector(old, old, lanes(list(range(1, LANES + 1))))
+        stays = compare("<", old, _in_every_lane(builder, vector, value))
+        builder.store(builder.select(stays, old, following), place, align=1)
+        return context.get_dummy_value()
+
+    return types.none(values.dtype, values), generate
+
+
+def _copy_short(typing_context: Any, source: Any, start: Any, target: Any, to: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def place(i: int) -> Any:
+            data = context.make_array(signature.args[i])(context, builder, arguments[i]).data
+            vector = ir.VectorType(context.get_data_type(source.dtype), LANES)
+            return builder.bitcast(builder.gep(data, [arguments[i + 1]]), vector.as_pointer())
+
+        builder.store(builder.load(place(0), align=1), place(2), align=1)
+        return context.get_dummy_value()
+
+    return types.none(source, types.int64, target, types.int64), generate
 
 
 def _convolve_span(typing_context: Any, weights: Any, source: Any, at: Any, target: Any, to: Any) -> Any:
@@ -139,6 +167,10 @@ insert_short = cast(Callable[[Any, NDArray[Any], int, int, int], None], intrinsi
 
 It overwrites all of `values[to : to + LANES]`.
 """
+remove_short = cast(Callable[[Any, NDArray[Any]], None], intrinsic(_remove_short))
+"""`remove_short(value, values)` closes the gap that `value` leaves among at most `LANES` ascending values."""
+copy_short = cast(Callable[[NDArray[Any], int, NDArray[Any], int], None], intrinsic(_copy_short))
+"""`copy_short(source, start, target, to)` copies `LANES` values between arrays of one type."""
 convolve_span = cast(Callable[[Floats, Floats, int, Floats, int], None], intrinsic(_convolve_span))
 """`convolve_span(weights, source, at, target, to)` is a part of a convolution:
 
@@ -154,3 +186,13 @@ for item in items[start:stop]:
 """
 prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 """Start to bring `array[index]` into the cache."""
+
+
+@inlined
+def copy_run(source: NDArray[Any], start: int, target: NDArray[Any], to: int, size: int) -> None:
+    """Copy `size` values. What follows them in `target` may be overwritten."""
+    if size <= LANES and start + LANES <= len(source) and to + LANES <= len(target):
+        copy_short(source, start, target, to)
+    else:
+        for i in range(size):
+            target[to + i] = source[start + i]

@@ -26,9 +26,7 @@ def unset(length: int, dtype: DTypeLike = np.int64) -> NDArray[Any]:
     n_bytes = int(length) * np.dtype(dtype).itemsize
     if n_bytes < _HUGE_PAGE // 4:
         return np.empty(length, dtype)
-    block = _aligned(n_bytes, _HUGE_PAGE)
-    block[: 32 * _HUGE_PAGE : _HUGE_PAGE] = 0  # Threads that touched a new page at once would each clear one.
-    return block.view(dtype)
+    return _aligned(n_bytes, _HUGE_PAGE).view(dtype)
 
 
 def copied(values: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:

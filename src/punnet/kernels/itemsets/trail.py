@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from punnet.kernels.compile import inner, kernel
 from punnet.kernels.itemsets.records import Record, Records
-from punnet.kernels.vectors import LANES, insert_short
+from punnet.kernels.vectors import LANES, copy_run, insert_short, remove_short
 from punnet.model.rows import Counts, Ids
 
 COUNTLESS = 1 << 40
@@ -92,6 +92,9 @@ def spell_out(
                 continue
             size -= 1
             dropped = value_of[item]
+            if size < LANES:
+                remove_short(dropped, held)
+                continue
             for i in range(size):
                 held[i] = held[i] if held[i] < dropped else held[i + 1]
         path[step.place] = step.item
@@ -103,8 +106,7 @@ def spell_out(
             size += 1
         if not step.count:
             continue
-        for i in range(size):
-            values[np.uintp(end + i)] = held[i]
+        copy_run(held, 0, values, end, size)
         # Each set written is later copied once for each optional item after its last. Until then,
         # its place in `counts` says which item that is.
         copied, start = n_sets, end

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from punnet.kernels.compile import kernel
 from punnet.kernels.rules.index import Index
+from punnet.kernels.vectors import copy_run
 from punnet.model.rows import Counts, Ids
 
 
@@ -23,11 +24,11 @@ def count_entries(index: Index, rules: Ids, side: int) -> int:
 def copy_side(
     index: Index, values: NDArray[Any], rules: Ids, side: int, end: int, ends: Counts, copies: NDArray[Any]
 ) -> None:
-    """Copy the `values` of each rule's set on one side to `copies`, from `end` on, and note where each ends."""
+    """Copy the `values` of each rule's set on one side to `copies`, from `end` to its end, and note where each ends."""
     for i in range(len(rules)):
-        for entry in range(index.offsets[np.uint32(rules[i, side])], index.offsets[np.uint32(rules[i, side] + 1)]):
-            copies[np.uintp(end)] = values[np.uintp(entry)]
-            end += 1
+        start, stop = index.offsets[np.uint32(rules[i, side])], index.offsets[np.uint32(rules[i, side] + 1)]
+        copy_run(values, start, copies, end, stop - start)
+        end += stop - start
         ends[i] = end
 
 

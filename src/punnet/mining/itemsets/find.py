@@ -15,6 +15,10 @@ from punnet.model.baskets import Baskets
 from punnet.model.findings import Findings
 from punnet.model.memory import unset
 from punnet.model.query import too_many_results
+from punnet.model.rows import Counts, Floats
+from punnet.workers import run_in_stretches
+
+_SHARES_A_PIECE = 1 << 18
 
 
 def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[..., Miner] = Miner) -> Findings:
@@ -37,7 +41,7 @@ def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[...,
         )
         sets = miner.sets(goal, constraints.allowed, labels.stored, limit)
         items = labels.lists(sets.offsets, sets.items)
-        support = np.divide(sets.counts, n_baskets, out=unset(len(sets.counts), np.float64))
+        support = _shares(sets.counts, n_baskets, query.threads)
         return pl.DataFrame({"items": items, "count": sets.counts, "support": support})
 
     search = Search(
@@ -61,3 +65,14 @@ def find_itemsets(baskets: Baskets, query: ItemsetQuery, miner_of: Callable[...,
         (*found.summary, *size_notes),
         {"items": labels.to_frame().with_columns(count=miner.item_counts)},
     )
+
+
+def _shares(counts: Counts, total: int, threads: int | None) -> Floats:
+    shares = unset(len(counts), np.float64)
+
+    def divide(piece: int) -> None:
+        rows = slice(piece * _SHARES_A_PIECE, (piece + 1) * _SHARES_A_PIECE)
+        np.divide(counts[rows], total, out=shares[rows])
+
+    run_in_stretches(divide, -(-len(counts) // _SHARES_A_PIECE), threads, "Listing itemsets")
+    return shares

@@ -18,7 +18,7 @@ from punnet.mining.quota import Quota
 from punnet.mining.ranked import cut_evenly
 from punnet.model.memory import aligned_words, unset
 from punnet.model.rows import Counts, Ids, as_ids, offsets_of
-from punnet.workers import checkpoint, run_pieces, thread_count
+from punnet.workers import checkpoint, run_in_stretches, run_pieces, thread_count
 
 KINDS = ("all", "closed", "maximal")
 _TRAIL_STEPS = 1 << 16
@@ -192,6 +192,5 @@ def _spelled_out(
         own_values = values[: first_entries[i + 1]]
         spell_out(trails[i].steps, max_size, value_of, path, scratch, first_entries[i], ends, own_values, own_counts)
 
-    longest_first = sorted(range(len(trails)), key=lambda i: -trails[i].n_entries)
-    run_pieces(spell, longest_first, threads, "Listing itemsets")
+    run_in_stretches(spell, len(trails), threads, "Listing itemsets")
     return Sets(offsets, values, counts)

@@ -96,7 +96,7 @@ def _proposed(index: Index, terms: Terms, start: int, stop: int) -> Iterator[Ids
 
 def _evened(blocks: list[Ids]) -> list[Ids]:
     """Join small blocks, each of which would cost as many calls as a large one."""
-    runs = cut_by_work(as_counts([len(rules) for rules in blocks]), _RULES_A_CALL)
+    runs = cut_by_work(as_counts([len(rules) for rules in blocks]), _RULES_A_CALL // 4)
     return [blocks[start] if stop - start == 1 else np.concatenate(blocks[start:stop]) for start, stop in runs]
 
 

@@ -10,7 +10,7 @@ from punnet.model.labels import Labels
 from punnet.model.measures import DEFAULT_MEASURES, measures_of
 from punnet.model.memory import unset
 from punnet.model.rows import Ids, offsets_of
-from punnet.workers import run_pieces
+from punnet.workers import run_in_stretches
 
 _SIDES = {"antecedent": ANTECEDENT, "consequent": CONSEQUENT}
 _COUNTS = {"count": WHOLE, "antecedent_count": ANTECEDENT, "consequent_count": CONSEQUENT}
@@ -31,7 +31,8 @@ def frame_of(index: Index, blocks: list[Ids], labels: Labels, n_baskets: int, th
     def fill(block: int) -> None:
         rules, rows = blocks[block], slice(*first_rules[block : block + 2])
         for side in _SIDES.values():
-            copy_side(index, values, rules, side, first_entries[side][block], offsets[side][1:][rows], items[side])
+            first, last = first_entries[side][block : block + 2]
+            copy_side(index, values, rules, side, first, offsets[side][1:][rows], items[side][:last])
         for column, side in zip(counts, _COUNTS.values(), strict=True):
             copy_counts(index, rules, side, column[rows])
         xy, x, y = counts[:, rows]
@@ -39,6 +40,6 @@ def frame_of(index: Index, blocks: list[Ids], labels: Labels, n_baskets: int, th
             column[rows] = measure
 
     offsets[ANTECEDENT][0] = offsets[CONSEQUENT][0] = 0
-    run_pieces(fill, range(len(blocks)), threads, "Listing rules")
+    run_in_stretches(fill, len(blocks), threads, "Listing rules")
     lists = {name: labels.lists(offsets[side], items[side]) for name, side in _SIDES.items()}
     return pl.DataFrame(lists | dict(zip([*_COUNTS, *DEFAULT_MEASURES], [*counts, *measures], strict=True)))
