@@ -109,7 +109,7 @@ def _compare_streams(old: "Stream", old_scope: Scope, new: "Stream", new_scope: 
     if (old.taxonomy is None) != (new.taxonomy is None):
         raise PunnetError("Only one of these states has a `taxonomy`, so their groups do not match. Count both alike.")
     olds, news = _groups_of(old, old_scope, "old"), _groups_of(new, new_scope, "new")
-    one_sided = sorted((olds | news)[group][0] for group in olds.keys() ^ news.keys())
+    one_sided = sorted(name for group, (name, _) in (olds | news).items() if group not in olds or group not in news)
     before = {name: olds[group][1] for group, (name, _) in news.items() if group in olds}
     if not (after := {name: baskets for name, baskets in news.values() if name in before}):
         raise PunnetError("The two states track no group in common, so there is nothing to compare.")
